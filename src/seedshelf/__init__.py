@@ -1,0 +1,1 @@
+"""Throw a torrent at it, and the film or season appears in the library."""

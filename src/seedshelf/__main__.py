@@ -1,0 +1,3 @@
+from seedshelf.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The one place that reads the settings and wires the parts together."""

@@ -1,0 +1,146 @@
+"""From settings to services. Optional parts are imported only when they are configured."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from seedshelf.app.files import read_metainfo, shelving
+from seedshelf.clients.llm import ChatModel
+from seedshelf.clients.media_servers import Jellyfin, Plex
+from seedshelf.clients.qbittorrent.client import QBittorrent
+from seedshelf.clients.qbittorrent.logins import LoginBudget
+from seedshelf.clients.qbittorrent.session import Session
+from seedshelf.clients.tmdb import Tmdb
+from seedshelf.config.settings import Settings, reveal
+from seedshelf.domain.errors import StartupError
+from seedshelf.domain.pathmap import PathMap
+from seedshelf.domain.plan import Kind
+from seedshelf.domain.policy import Territory, Timing
+from seedshelf.domain.ports import Channel, TorrentClient
+from seedshelf.services.languages import catalogue
+from seedshelf.services.metrics import Metrics
+from seedshelf.services.services import Outside, Policy, Services
+from seedshelf.store.store import Store
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@asynccontextmanager
+async def open_services(
+    settings: Settings, metrics: Metrics, client: TorrentClient | None = None
+) -> AsyncIterator[Services]:
+    async with AsyncExitStack() as stack:
+        store = Store(settings.database, now)
+        stack.callback(store.close)
+        _create_default_folders(settings, await store.links.roots())
+        llm, metadata, servers = _llm(settings, metrics), _metadata(settings), _servers(settings)
+        for part in filter(None, (llm, metadata, *servers)):
+            stack.push_async_callback(part.close)
+        client = client or _torrent_client(settings, stack)
+        outside = Outside(client, read_metainfo, llm, metadata, servers)
+        yield Services(store, outside, _policy(settings), now)
+
+
+def notice_channels(settings: Settings) -> list[Channel]:
+    if not settings.notify.urls:
+        return []
+    from seedshelf.clients.apprise_channel import AppriseChannel
+
+    urls = [url.get_secret_value() for url in settings.notify.urls]
+    return [AppriseChannel(urls, catalogue(settings.language), settings.server.public_url)]
+
+
+def _policy(settings: Settings) -> Policy:
+    return Policy(
+        territory=Territory(settings.qbittorrent.category, settings.downloads.path),
+        roots={Kind.MOVIE: settings.library.movies, Kind.EPISODE: settings.library.series},
+        timing=Timing(**dict(settings.worker)),
+        shelving=shelving(settings),
+        copy=settings.library.mode == "copy",
+        muted=frozenset(settings.notify.mute),
+        catalogue=catalogue(settings.language),
+    )
+
+
+def _create_default_folders(settings: Settings, known_roots: set[str]) -> None:
+    """A root that is named in the settings, or was in use, may be a disk that is not mounted."""
+    library = settings.library
+    roots: list[Path] = [
+        getattr(library, key) for key in {"movies", "series"} - library.model_fields_set
+    ]
+    folders = [root for root in roots if str(root) not in known_roots]
+    is_default = "path" not in settings.downloads.model_fields_set
+    if not settings.qbittorrent.url and (is_default or not known_roots):
+        folders.append(settings.downloads.path)
+    for folder in folders:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StartupError(f"Can't create {folder}: {error.strerror}.") from error
+
+
+def _torrent_client(settings: Settings, stack: AsyncExitStack) -> TorrentClient:
+    remote, builtin = settings.qbittorrent, settings.builtin
+    if remote.url:
+        password = reveal(remote.password)
+        credentials = f"{remote.url} {remote.username} {password}"
+        session = Session(
+            remote.url,
+            LoginBudget(settings.data_dir / "refused-logins.json", credentials, now),
+            username=remote.username,
+            password=password,
+            api_key=reveal(remote.api_key),
+            verify_tls=remote.verify_tls,
+        )
+        client = QBittorrent(session, PathMap(remote.path_map))
+        stack.push_async_callback(client.close)
+        return client
+
+    from seedshelf.clients.builtin.client import Builtin
+    from seedshelf.clients.builtin.session import EngineOptions
+
+    options = EngineOptions(
+        listen=builtin.listen,
+        discovery=builtin.discovery,
+        seed_ratio=builtin.seed_ratio,
+        upload_limit=int(builtin.upload_limit or 0),
+        download_limit=int(builtin.download_limit or 0),
+    )
+    engine = Builtin(settings.data_dir / "torrents", options)
+    stack.push_async_callback(engine.close)
+    return engine
+
+
+def _llm(settings: Settings, metrics: Metrics) -> ChatModel | None:
+    llm = settings.llm
+    if llm.url is None:
+        return None
+    return ChatModel(
+        llm.url,
+        llm.model,
+        timeout=llm.timeout,
+        api_key=reveal(llm.api_key),
+        proxy=llm.proxy,
+        observe=metrics.observe_llm,
+    )
+
+
+def _metadata(settings: Settings) -> Tmdb | None:
+    tmdb = settings.tmdb
+    if tmdb.api_key is None:
+        return None
+    language = tmdb.language or {"en": "en-US", "ru": "ru-RU"}[settings.language]
+    return Tmdb(tmdb.api_key.get_secret_value(), tmdb.url, tmdb.image_url, language, tmdb.proxy)
+
+
+def _servers(settings: Settings) -> list[Jellyfin | Plex]:
+    jellyfin, plex = settings.jellyfin, settings.plex
+    servers: list[Jellyfin | Plex] = []
+    if jellyfin.url and (key := reveal(jellyfin.api_key)):
+        servers.append(Jellyfin(jellyfin.url, key, PathMap(jellyfin.path_map)))
+    if plex.url and (token := reveal(plex.token)):
+        servers.append(Plex(plex.url, token, PathMap(plex.path_map)))
+    return servers

@@ -1,0 +1,1 @@
+"""The `seedshelf` command."""

@@ -1,0 +1,148 @@
+"""`add`, `list` and `show`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from seedshelf.cli import tables
+from seedshelf.cli.options import (
+    Failure,
+    Json,
+    config_option,
+    id_argument,
+    json_option,
+    plain,
+    print_json,
+)
+from seedshelf.cli.remote import Remote
+from seedshelf.cli.waiting import exit_status, wait_for
+from seedshelf.domain.download import State
+from seedshelf.domain.errors import BadInput
+from seedshelf.domain.source import MAX_TORRENT, check_torrent_bytes, clean_context, read_text
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--context", default="", help="The tracker's title or post; it helps recognition.")
+@click.option("--wait", is_flag=True, help="Show progress. Exit 0: done, 3: review, 1: failed.")
+@json_option
+@config_option
+def add(sources: tuple[str, ...], context: str, wait: bool, as_json: bool) -> None:
+    """Send magnets, infohashes, .torrent files, or - for standard input."""
+    context = clean_context(context)
+    requests = [request for source in sources for request in _requests(source, context)]
+    remote = Remote()
+    downloads = []
+    for request in requests:
+        downloads.append(remote.call("POST", **request))
+        if not as_json:
+            tables.print_line(downloads[-1], "" if remote.status == 202 else "  (known already)")
+    if wait:
+        downloads = wait_for(remote, downloads)
+    for download in downloads:
+        if as_json:
+            print_json(download)
+        elif wait:
+            print_outcome(remote, download)
+    if wait:
+        sys.exit(exit_status(downloads))
+
+
+def print_outcome(remote: Remote, download: Json) -> None:
+    events = remote.call("GET", f"/{download['id']}/events")["items"]
+    entered = [event for event in events if event["from"] != event["to"]]
+    tables.print_line(download)
+    click.echo(f"   {plain(entered[-1]['message'])}")
+    if download["state"] == "review":
+        click.echo(f"   See the plan: seedshelf review {download['id']}")
+
+
+def _requests(source: str, context: str) -> list[Json]:
+    """Everything is checked before anything is sent."""
+    if source == "-":
+        data = sys.stdin.buffer.read(MAX_TORRENT + 1)
+    elif _is_path(source):
+        try:
+            with Path(source).expanduser().open("rb") as file:
+                data = file.read(MAX_TORRENT + 1)
+        except OSError as error:
+            raise Failure(f"Can't read {source}: {error.strerror}.") from error
+    else:
+        return _text_requests(source, context)
+    text = _decode(data)
+    is_torrent = data[:1] == b"d" and data[1:2].isdigit() and b":" in data[:5]
+    is_page = text.lstrip().startswith("<")
+    if not is_torrent and not is_page and (source == "-" or "magnet:?" in text.lower()):
+        return _text_requests(text, context)
+    try:
+        check_torrent_bytes(data)
+    except BadInput as error:
+        raise Failure(f"{source}: {error}") from error
+    return [{"files": {"file": ("source.torrent", data)}, "data": {"context": context}}]
+
+
+def _text_requests(text: str, context: str) -> list[Json]:
+    found = read_text(text, context)
+    if len(found) == 1:
+        return [{"json": {"source": text.encode(errors="replace").decode(), "context": context}}]
+    return [{"json": {"source": each.source.magnet, "context": each.context}} for each in found]
+
+
+def _decode(data: bytes) -> str:
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1251", "replace")
+
+
+def _is_path(source: str) -> bool:
+    if "magnet:" in source.lower() or "://" in source or not source or len(source) > 1000:
+        return False
+    try:
+        return source.lower().endswith(".torrent") or Path(source).expanduser().exists()
+    except (OSError, RuntimeError):
+        return False
+
+
+@click.command("list")
+@click.argument("query", default="")
+@click.option("--state", "states", multiple=True, type=click.Choice([s.value for s in State]))
+@click.option("--limit", default=50, type=click.IntRange(1, 500), show_default=True)
+@click.option("--cursor", default="", help="Go on from an earlier page.")
+@json_option
+@config_option
+def list_(query: str, states: tuple[str, ...], limit: int, cursor: str, as_json: bool) -> None:
+    """List downloads, newest first; with QUERY, those that match it."""
+    params = {"state": list(states), "q": plain(query), "limit": limit, "cursor": cursor}
+    page = Remote().call("GET", params=params)
+    if as_json:
+        print_json(page)
+    elif not page["items"]:
+        click.echo(
+            "Nothing matches." if query or states else "Nothing yet. Try: seedshelf add MAGNET"
+        )
+    else:
+        tables.print_downloads(page["items"])
+        if page["next"]:
+            click.echo(f"There is more: add --cursor {page['next']}")
+
+
+@click.command()
+@id_argument
+@json_option
+@config_option
+def show(download_id: int, as_json: bool) -> None:
+    """Show a download and its history."""
+    remote = Remote()
+    download = remote.call("GET", f"/{download_id}")
+    events = remote.call("GET", f"/{download_id}/events")["items"]
+    if as_json:
+        print_json({**download, "events": events})
+    else:
+        tables.print_details(download, events)
+
+
+COMMANDS = (add, list_, show)

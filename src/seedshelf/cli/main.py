@@ -1,0 +1,27 @@
+"""The entry point. Commands import what they need when they run, so that each starts quickly."""
+
+import click
+
+from seedshelf.cli import actions, downloads, operations, recognise, review
+from seedshelf.cli.options import Failure, config_option
+from seedshelf.domain.errors import SeedshelfError, StartupError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (SeedshelfError, StartupError) as error:
+            raise Failure(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="seedshelf", prog_name="seedshelf")
+@config_option
+def main() -> None:
+    """Throw a torrent at it, and the film or season appears in your library."""
+
+
+for module in (operations, downloads, actions, review, recognise):
+    for command in module.COMMANDS:
+        main.add_command(command)

@@ -1,0 +1,51 @@
+"""Commands that run or look after the server."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from seedshelf.cli.downloads import print_outcome
+from seedshelf.cli.options import config_option, settings
+from seedshelf.cli.remote import Remote
+from seedshelf.cli.tables import print_tree
+from seedshelf.cli.waiting import exit_status, wait_for
+
+
+@click.command()
+@config_option
+def serve() -> None:
+    """Run the web server, the worker and the bot."""
+    import asyncio
+
+    chosen = settings()
+    from seedshelf.app import serving
+
+    asyncio.run(serving.serve(chosen, click.echo))
+
+
+@click.command()
+def demo() -> None:
+    """Shelve a made-up season, in a temporary folder and on loopback only."""
+    import asyncio
+
+    from seedshelf.app.demo import demo as running_demo
+
+    def send(remote: Remote, magnet: str, library: Path) -> int:
+        click.echo(f"Sending {magnet}")
+        downloads = wait_for(remote, [remote.call("POST", json={"source": magnet})])
+        print_outcome(remote, downloads[0])
+        click.echo(f"\n{library.name}")
+        print_tree(library)
+        return exit_status(downloads)
+
+    async def run(folder: Path) -> int:
+        async with running_demo(folder) as (chosen, magnet):
+            return await asyncio.to_thread(send, Remote(chosen), magnet, chosen.library.series)
+
+    with tempfile.TemporaryDirectory(prefix="seedshelf-demo-") as folder:
+        sys.exit(asyncio.run(run(Path(folder))))
+
+
+COMMANDS = (serve, demo)

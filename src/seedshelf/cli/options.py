@@ -1,0 +1,59 @@
+"""What every command shares."""
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from seedshelf.config.settings import Settings
+
+Json = dict[str, Any]
+
+
+class Failure(click.ClickException):
+    """One line, and exit status 1."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(plain(message))
+
+
+def _remember(ctx: click.Context, _: click.Parameter, value: Path | None) -> None:
+    if value:
+        ctx.meta["config"] = value
+
+
+config_option = click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    callback=_remember,
+    expose_value=False,
+    help="The settings file.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+id_argument = click.argument("download_id", metavar="ID", type=click.IntRange(min=1))
+
+
+def config_path() -> Path | None:
+    return click.get_current_context().meta.get("config")
+
+
+def settings() -> "Settings":
+    from seedshelf.config.loading import load_settings
+
+    return load_settings(config_path())
+
+
+def plain(text: object) -> str:
+    """A torrent's name must not be able to steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", str(text))
+
+
+def print_json(document: object) -> None:
+    text = json.dumps(document, ensure_ascii=False)
+    # These would end the line for some readers, or cannot be encoded at all.
+    click.echo(
+        re.sub(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda c: f"\\u{ord(c[0]):04x}", text)
+    )

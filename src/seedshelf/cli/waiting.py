@@ -1,0 +1,56 @@
+"""Following downloads to their outcome, with a progress bar each."""
+
+import time
+
+from seedshelf.cli.options import Json, plain
+from seedshelf.cli.remote import Remote, Unreachable
+from seedshelf.cli.tables import describe_live
+
+_UNDER_WAY = ("catched", "downloading", "stuck", "completed", "linking")
+_EVERY = 0.3
+_RESTART_ALLOWANCE = 120
+DONE, FAILED, NEEDS_REVIEW = 0, 1, 3
+
+
+def wait_for(remote: Remote, downloads: list[Json]) -> list[Json]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=24),
+        TaskProgressColumn(),
+        TextColumn("{task.fields[status]}", markup=False),
+    )
+    console = Console(stderr=True)
+    latest = {each["id"]: each for each in downloads}
+    told: set[tuple[int, str]] = set()
+    with Progress(*columns, console=console) as bars:
+        tasks = {key: bars.add_task("", total=1, status="") for key in latest}
+        answered = time.monotonic()
+        while True:
+            for key, each in latest.items():
+                live, state = each["live"], each["state"]
+                status = describe_live(live) if live and state == "downloading" else state
+                done = 1 if state in ("done", "review") else live["progress"] if live else None
+                bars.update(
+                    tasks[key], description=plain(each["label"])[:50], completed=done, status=status
+                )
+                if state in _UNDER_WAY and each["error_msg"] and (key, state) not in told:
+                    told.add((key, state))
+                    console.print(plain(each["error_msg"]), markup=False, highlight=False)
+            pending = [key for key, each in latest.items() if each["state"] in _UNDER_WAY]
+            if not pending:
+                return list(latest.values())
+            time.sleep(_EVERY)
+            try:
+                latest |= {key: remote.call("GET", f"/{key}") for key in pending}
+                answered = time.monotonic()
+            except Unreachable:
+                if time.monotonic() - answered > _RESTART_ALLOWANCE:
+                    raise
+
+
+def exit_status(downloads: list[Json]) -> int:
+    states = {each["state"] for each in downloads}
+    return FAILED if states - {"done", "review"} else NEEDS_REVIEW if "review" in states else DONE

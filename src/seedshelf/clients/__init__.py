@@ -1,0 +1,1 @@
+"""Outside programs, each behind a protocol of `domain.ports`."""

@@ -1,0 +1,1 @@
+"""The built-in engine: libtorrent in our own process."""

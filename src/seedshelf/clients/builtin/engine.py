@@ -1,0 +1,253 @@
+"""The libtorrent session and its torrents. Every method runs on the engine's one thread."""
+
+import time
+from collections.abc import Collection
+from pathlib import Path
+
+import libtorrent as lt
+import structlog
+
+from seedshelf.clients.builtin.entry import Entry, has_lost_its_files
+from seedshelf.clients.builtin.resume import ResumeFolder
+from seedshelf.clients.builtin.session import EngineOptions, open_session
+from seedshelf.clients.metainfo import read_hashes
+from seedshelf.domain.errors import Rejected
+from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.source import Source
+from seedshelf.domain.text import say
+from seedshelf.domain.torrent import Torrent
+
+log = structlog.get_logger()
+
+_FLAGS = lt.torrent_flags
+_SAVE = lt.torrent_handle.save_info_dict | lt.torrent_handle.flush_disk_cache
+_SAVE_EVERY = 60
+_WORTH_SAVING = (
+    lt.metadata_received_alert,
+    lt.torrent_finished_alert,
+    lt.torrent_paused_alert,
+)
+
+
+class Engine:
+    def __init__(self, folder: Path, options: EngineOptions, alert_fd: int) -> None:
+        self._options = options
+        self._resume = ResumeFolder(folder)
+        self.session = open_session(options)
+        self.session.set_alert_fd(alert_fd)
+        self.entries: dict[str, Entry] = {}
+        self._by_hash: dict[str, Entry] = {}
+        self._changed: set[str] = set()
+        self._saving = 0
+        self._saved_at = time.monotonic()
+        for key, params, category in self._resume.load():
+            entry = self._register(key, params, category)
+            if has_lost_its_files(params):
+                entry.parked = params
+            else:
+                # Pieces may have been written after the last save: find them, don't fetch them.
+                self._launch(entry, params, recheck=self._resume.crashed and not entry.flushed)
+
+    def find(self, hashes: Collection[Hashes]) -> list[Torrent]:
+        found = (self._lookup(each) for each in hashes)
+        return [self._observe(entry) for entry in {e.key: e for e in found if e}.values()]
+
+    def torrents(self, category: str | None) -> list[Torrent]:
+        return [self._observe(e) for e in self.entries.values() if category in (None, e.category)]
+
+    def add(self, source: Source, folder: Path, category: str) -> None:
+        params = _parse(source)
+        hashes = read_hashes(params.info_hashes)
+        if entry := self._lookup(hashes):
+            if params.ti and entry.handle and not entry.handle.status().has_metadata:
+                entry.handle.set_metadata(params.ti.info_section())
+                for url in params.trackers:
+                    entry.handle.add_tracker({"url": url, "tier": 0})
+            return
+        params.save_path = str(folder)
+        params.added_time = int(time.time())
+        # Automatic management would queue torrents behind dead ones, and undo a stop.
+        params.flags &= ~(_FLAGS.auto_managed | _FLAGS.paused)
+        self._resume.save(hashes.keys[0], params, category)
+        self._launch(self._register(hashes.keys[0], params, category), params)
+
+    def start(self, entry: Entry, recheck: bool) -> None:
+        if entry.parked:
+            entry.parked.have_pieces = []
+            entry.parked.completed_time = 0
+            self._launch(entry, entry.parked)
+        if handle := entry.handle:
+            entry.error = None
+            handle.clear_error()
+            handle.unset_flags(_FLAGS.upload_mode)
+            if recheck:
+                entry.flushed = False
+                handle.force_recheck()
+            handle.resume()
+            self._request_save(entry)
+
+    def stop(self, entry: Entry) -> None:
+        if entry.handle:
+            entry.handle.pause()
+            self._request_save(entry)
+
+    def remove(self, entry: Entry, with_files: bool) -> None:
+        if entry.parked and with_files:
+            entry.parked.flags |= _FLAGS.paused
+            self._launch(entry, entry.parked)
+        handle, entry.handle = entry.handle, None
+        if handle:
+            self.session.remove_torrent(handle, lt.session.delete_files if with_files else 0)
+        # With files it stays listed until they are gone, so that a crash repeats the removal.
+        if not with_files:
+            self._forget(entry)
+
+    def attend(self) -> None:
+        """Act on whatever libtorrent has reported."""
+        for alert in self.session.pop_alerts():
+            try:
+                self._handle(alert)
+            except (OSError, RuntimeError) as error:
+                log.error("engine alert failed", alert=alert.what(), cause=str(error))
+
+    def keep_house(self) -> None:
+        self.session.post_torrent_updates()
+        if time.monotonic() - self._saved_at > _SAVE_EVERY:
+            self._saved_at = time.monotonic()
+            changed, self._changed = self._changed, set()
+            for key in changed & self.entries.keys():
+                self._request_save(self.entries[key])
+
+    def close(self) -> None:
+        self.session.pause()
+        for entry in self.entries.values():
+            if entry.handle and (not entry.flushed or entry.handle.need_save_resume_data()):
+                self._request_save(entry)
+        deadline = time.monotonic() + 20
+        while self._saving > 0 and time.monotonic() < deadline:
+            self.session.wait_for_alert(200)
+            self.attend()
+        if self._saving <= 0:
+            self._resume.close()
+        self.entries.clear()
+        self._by_hash.clear()
+        del self.session
+
+    def _handle(self, alert: lt.alert) -> None:
+        if isinstance(alert, lt.save_resume_data_alert | lt.save_resume_data_failed_alert):
+            self._saving -= 1
+        if isinstance(alert, lt.state_update_alert):
+            for status in alert.status:
+                self._note_activity(status)
+        elif isinstance(alert, lt.torrent_deleted_alert | lt.torrent_delete_failed_alert):
+            entry = self._lookup(read_hashes(alert.info_hashes))
+            if entry and not entry.handle:
+                self._forget(entry)
+        elif isinstance(alert, lt.torrent_conflict_alert):
+            self._merge(alert)
+        elif isinstance(alert, lt.torrent_alert) and (entry := self._entry_of(alert.handle)):
+            if isinstance(alert, lt.save_resume_data_alert):
+                params = alert.params
+                entry.flushed = alert.handle.status().is_finished and params.completed_time > 0
+                self._resume.save(entry.key, params, entry.category)
+            elif isinstance(alert, _WORTH_SAVING):
+                self._request_save(entry)
+            elif isinstance(alert, lt.file_error_alert | lt.torrent_error_alert):
+                entry.error = alert.error.message()
+
+    def _note_activity(self, status: lt.torrent_status) -> None:
+        entry = self._entry_of(status.handle)
+        if entry is None:
+            return
+        if status.download_payload_rate or status.upload_payload_rate:
+            self._changed.add(entry.key)
+        ratio = self._options.seed_ratio
+        enough = ratio is not None and status.all_time_upload >= ratio * status.total_wanted
+        if enough and entry.flushed and status.is_finished and not status.flags & _FLAGS.paused:
+            self.stop(entry)
+
+    def _merge(self, alert: lt.torrent_conflict_alert) -> None:
+        """A v1 and a v2 magnet turned out to be one torrent. libtorrent has halted them both."""
+        handles = (alert.handle, alert.conflicting_torrent)
+        pair = [entry for entry in self.entries.values() if entry.handle in handles]
+        if len(pair) != 2:
+            return
+        older = min(pair, key=lambda entry: entry.added_time)
+        params = lt.add_torrent_params()
+        params.ti, params.info_hashes = alert.metadata, alert.metadata.info_hashes()
+        params.trackers = list({t["url"] for handle in handles for t in handle.trackers()})
+        params.save_path, params.added_time = older.save_path, older.added_time
+        params.flags &= ~(_FLAGS.auto_managed | _FLAGS.paused)
+        for entry in pair:
+            self.remove(entry, with_files=False)
+        self._resume.save(older.key, params, older.category)
+        self._launch(self._register(older.key, params, older.category), params)
+
+    def _observe(self, entry: Entry) -> Torrent:
+        if entry.parked and not has_lost_its_files(entry.parked):
+            self._launch(entry, entry.parked)
+        torrent = entry.snapshot()
+        self._by_hash.update(dict.fromkeys(entry.hashes.keys, entry))
+        if torrent.progress >= 1 and not entry.flushed:
+            self._request_save(entry)
+        return torrent
+
+    def _register(self, key: str, params: lt.add_torrent_params, category: str) -> Entry:
+        hashes = read_hashes(params.ti.info_hashes() if params.ti else params.info_hashes)
+        entry = Entry(key, category, hashes, params.save_path, params.added_time)
+        entry.flushed = params.completed_time > 0
+        self.entries[key] = entry
+        self._by_hash.update(dict.fromkeys(hashes.keys, entry))
+        return entry
+
+    def _launch(self, entry: Entry, params: lt.add_torrent_params, recheck: bool = False) -> None:
+        if self._options.discovery:
+            params.flags &= ~_FLAGS.disable_pex
+        else:
+            params.flags |= _FLAGS.disable_pex
+        if recheck:
+            params.have_pieces = []
+            params.unfinished_pieces = {}
+        entry.handle, entry.parked = self.session.add_torrent(params), None
+        if recheck and params.ti:
+            entry.handle.force_recheck()
+
+    def _request_save(self, entry: Entry) -> None:
+        if entry.handle:
+            entry.handle.save_resume_data(_SAVE)
+            self._saving += 1
+
+    def _forget(self, entry: Entry) -> None:
+        self._resume.delete(entry.key)
+        self.entries.pop(entry.key, None)
+        for key in entry.hashes.keys:
+            self._by_hash.pop(key, None)
+
+    def _entry_of(self, handle: lt.torrent_handle) -> Entry | None:
+        if not handle.is_valid():
+            return None
+        hashes = read_hashes(handle.info_hashes())
+        entry = self._lookup(hashes)
+        if entry is None or entry.handle != handle:
+            return None
+        entry.hashes = hashes
+        self._by_hash.update(dict.fromkeys(hashes.keys, entry))
+        return entry
+
+    def _lookup(self, hashes: Hashes) -> Entry | None:
+        return next((self._by_hash[key] for key in hashes.keys if key in self._by_hash), None)
+
+
+def _parse(source: Source) -> lt.add_torrent_params:
+    try:
+        magnet = lt.parse_magnet_uri(source.magnet) if source.magnet else None
+        if magnet and not source.torrent:
+            return magnet
+        params = lt.load_torrent_buffer(source.torrent or b"")
+    except (RuntimeError, ValueError) as error:
+        text = say("The built-in engine can't read this torrent: {cause}.", cause=str(error))
+        raise Rejected("bad_source", text) from error
+    if magnet:
+        params.trackers = list(dict.fromkeys([*params.trackers, *magnet.trackers]))
+        params.peers = magnet.peers
+    return params

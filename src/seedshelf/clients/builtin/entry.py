@@ -1,0 +1,102 @@
+"""One torrent of the engine, and how it reads as a `Torrent`."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import libtorrent as lt
+
+from seedshelf.clients.metainfo import list_files, read_hashes
+from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.torrent import Phase, Torrent, TorrentFile
+
+_STATE = lt.torrent_status.states
+
+
+@dataclass
+class Entry:
+    key: str
+    category: str
+    hashes: Hashes
+    save_path: str
+    added_time: int
+    handle: lt.torrent_handle | None = None
+    """None while it is parked or being removed."""
+    parked: lt.add_torrent_params | None = None
+    """Its files were gone at start-up. libtorrent would silently download them all again."""
+    flushed: bool = False
+    """It has finished, and libtorrent has since written everything out."""
+    error: str | None = None
+
+    def snapshot(self) -> Torrent:
+        known = Torrent(
+            self.hashes,
+            Phase.MISSING_FILES if self.parked else Phase.STOPPED,
+            id=self.key,
+            category=self.category,
+            save_path=Path(self.save_path),
+            client_path=self.save_path,
+            added_on=datetime.fromtimestamp(self.added_time, UTC),
+        )
+        if self.handle is None:
+            return known
+        status = self.handle.status()
+        self.hashes = read_hashes(status.info_hashes)
+        whole = status.state in (_STATE.finished, _STATE.seeding) and status.total_wanted > 0
+        self.flushed &= whole or status.state == _STATE.checking_resume_data
+        phase = _phase(status, whole)
+        speed = status.download_payload_rate
+        return replace(
+            known,
+            hashes=self.hashes,
+            phase=phase,
+            name=status.name,
+            has_metadata=status.has_metadata,
+            finished=whole and self.flushed and phase is not Phase.ERROR,
+            progress=status.progress if status.has_metadata else 0,
+            size=status.total_wanted,
+            downloaded=max(status.all_time_download, status.total_done),
+            # It is naive local time.
+            last_activity=status.last_download.astimezone(UTC) if status.last_download else None,
+            download_speed=speed,
+            upload_speed=status.upload_payload_rate,
+            eta=(status.total_wanted - status.total_wanted_done) // speed
+            if speed and not whole
+            else None,
+            peers=status.num_peers,
+            availability=status.distributed_copies if status.distributed_copies >= 0 else None,
+        )
+
+    def files(self) -> list[TorrentFile]:
+        if self.parked and self.parked.ti:
+            return list_files(
+                self.parked.ti, self.parked.renamed_files, self.parked.file_priorities
+            )
+        if not self.handle or not (info := self.handle.torrent_file()):
+            return []
+        names, layout = self.handle.get_renamed_files(), info.layout()
+        paths = {index: names.file_path(layout, index) for index in range(layout.num_files())}
+        return list_files(info, paths, self.handle.get_file_priorities())
+
+
+def has_lost_its_files(params: lt.add_torrent_params) -> bool:
+    if not params.ti or not any(params.have_pieces):
+        return False
+    files = list_files(params.ti, params.renamed_files, params.file_priorities)
+    there = (Path(params.save_path, f.path).exists() for f in files if f.wanted and f.size)
+    return not (all(there) if params.completed_time > 0 else any(there))
+
+
+def _phase(status: lt.torrent_status, whole: bool) -> Phase:
+    # After a failed write libtorrent sets no error: it goes quietly into upload mode.
+    if status.errc.value() or status.flags & lt.torrent_flags.upload_mode:
+        return Phase.ERROR
+    if status.flags & lt.torrent_flags.paused:
+        return Phase.STOPPED
+    if status.state in (_STATE.checking_files, _STATE.checking_resume_data):
+        return Phase.CHECKING
+    if not status.has_metadata:
+        return Phase.METADATA
+    if whole:
+        return Phase.SEEDING
+    return Phase.DOWNLOADING if status.download_payload_rate else Phase.STALLED

@@ -1,0 +1,49 @@
+"""Resume data on disk: one file a torrent, replaced atomically."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import libtorrent as lt
+import structlog
+
+log = structlog.get_logger()
+_CATEGORY = b"seedshelf-category"
+
+
+class ResumeFolder:
+    def __init__(self, path: Path) -> None:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._path = path
+        self._running = path / "running"
+        self.crashed = self._running.exists()
+        """The last run did not get to save what it had downloaded."""
+        self._running.touch()
+
+    def load(self) -> Iterator[tuple[str, lt.add_torrent_params, str]]:
+        """Each torrent's key, parameters and category."""
+        for file in sorted(self._path.glob("*.resume")):
+            try:
+                data = file.read_bytes()
+                params = lt.read_resume_data(data)
+                entry: Any = lt.bdecode(data)
+                yield file.stem, params, entry[_CATEGORY].decode()
+            except (OSError, RuntimeError, KeyError, TypeError) as error:
+                log.error("resume data is unreadable", file=str(file), cause=str(error))
+
+    def save(self, key: str, params: lt.add_torrent_params, category: str) -> None:
+        entry: Any = lt.write_resume_data(params)
+        entry[_CATEGORY] = category.encode()
+        partial = self._path / f"{key}.partial"
+        with partial.open("wb") as file:
+            file.write(lt.bencode(entry))
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(self._path / f"{key}.resume")
+
+    def delete(self, key: str) -> None:
+        (self._path / f"{key}.resume").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._running.unlink(missing_ok=True)

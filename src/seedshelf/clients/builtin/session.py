@@ -1,0 +1,52 @@
+"""Opening a libtorrent session with our settings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import libtorrent as lt
+
+_EVERYWHERE = ("0.0.0.0", "[::]")
+
+
+@dataclass(frozen=True)
+class EngineOptions:
+    listen: str = "0.0.0.0:6881"
+    discovery: bool = True
+    seed_ratio: float | None = None
+    upload_limit: int = 0
+    download_limit: int = 0
+
+
+def open_session(options: EngineOptions) -> lt.session:
+    interface = options.listen.rpartition(":")[0]
+    category = lt.alert_category
+    settings: Any = {
+        "listen_interfaces": options.listen,
+        # Listening on one interface is not enough: connections we make must leave by it too.
+        "outgoing_interfaces": "" if interface in _EVERYWHERE else interface.strip("[]"),
+        "alert_mask": category.error | category.status | category.storage,
+        "alert_queue_size": 100_000,
+        "upload_rate_limit": options.upload_limit,
+        "download_rate_limit": options.download_limit,
+        "stop_tracker_timeout": 2,
+        **dict.fromkeys(
+            ("enable_dht", "enable_lsd", "enable_upnp", "enable_natpmp"), options.discovery
+        ),
+    }
+    if not options.discovery:
+        settings |= {"dht_bootstrap_nodes": "", "webtorrent_stun_server": ""}
+    if interface.startswith("127."):
+        settings["allow_multiple_connections_per_ip"] = True  # On loopback all peers share one.
+    session = lt.session(settings, 0)
+    session.add_extension("ut_metadata")
+    session.add_extension("smart_ban")
+    if options.discovery:
+        session.add_extension("ut_pex")
+
+    # By default peers on the local network are exempt from the limits.
+    everyone = lt.ip_filter()
+    limited = 1 << lt.session.global_peer_class_id
+    everyone.add_rule("0.0.0.0", "255.255.255.255", limited)
+    everyone.add_rule("::", "ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff", limited)
+    session.set_peer_class_filter(everyone)
+    return session

@@ -1,0 +1,105 @@
+"""What every HTTP client shares: timeouts, proxies, 429, and errors that hold no secret."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import httpx2
+
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.redaction import without_urls
+from seedshelf.domain.text import Text, say
+
+R = TypeVar("R")
+
+_WORTH_WAITING = 3.0
+_LONGEST_PAUSE = 3600.0
+
+
+class Endpoint:
+    def __init__(
+        self,
+        name: str,
+        url: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        timeout: float = 10,
+        proxy: str | None = None,
+        verify: bool = True,
+    ) -> None:
+        self.name = name
+        self.address = without_urls(url).removesuffix("/…")
+        self.http = httpx2.AsyncClient(
+            base_url=url,
+            headers=headers,
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, 5)),
+            proxy=proxy,
+            verify=verify,
+            trust_env=False,  # A proxy meant for the internet must not get our LAN's passwords.
+        )
+        self._timeout = timeout
+        self._paused_until = 0.0
+
+    async def request(self, method: str, path: str, **options: Any) -> httpx2.Response:
+        """Any answer but 429 is returned. A short 429 is waited out; a long one is honoured."""
+        for _ in range(3):
+            pause = self._paused_until - time.monotonic()
+            if pause > _WORTH_WAITING:
+                break
+            if pause > 0:
+                await asyncio.sleep(pause)
+            response = await self._send(method, path, **options)
+            if response.status_code != 429:
+                return response
+            asked = response.headers.get("Retry-After", "")
+            seconds = min(float(asked), _LONGEST_PAUSE) if asked.isdecimal() else 1.0
+            self._paused_until = time.monotonic() + seconds
+        raise Unavailable("rate_limited", say("{name} asks us to slow down.", name=self.name))
+
+    def read(self, response: httpx2.Response, convert: Callable[[Any], R]) -> R:
+        """Convert a JSON answer. Whatever does not fit is the other side's fault, not a crash."""
+        if not response.is_success:
+            raise self.unexpected(response)
+        try:
+            return convert(response.json())
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+            raise self.unexpected(response) from error
+
+    def unexpected(self, response: httpx2.Response) -> Unavailable:
+        text = say(
+            "{name} at {address} gave an answer that is not its API's (HTTP {status}). Check the"
+            " address, and any proxy in front of it.",
+            name=self.name,
+            address=self.address,
+            status=response.status_code,
+        )
+        return Unavailable("bad_answer", text)
+
+    def bad_key(self, setting: str) -> Unavailable:
+        text = say("{name} refused the key. Check {setting}.", name=self.name, setting=setting)
+        return Unavailable("bad_key", text)
+
+    async def close(self) -> None:
+        await self.http.aclose()
+
+    async def _send(self, method: str, path: str, **options: Any) -> httpx2.Response:
+        try:
+            # The client's own timeout is for each read, so a trickle would never meet it.
+            async with asyncio.timeout(self._timeout):
+                return await self.http.request(method, path, **options)
+        except (TimeoutError, httpx2.TimeoutException) as error:
+            raise Unavailable("timeout", self._cannot_reach(say("no answer in time"))) from error
+        except httpx2.HTTPError as error:
+            code = "refused" if isinstance(error, httpx2.ConnectError) else "unreachable"
+            cause = without_urls(str(error)) or type(error).__name__
+            raise Unavailable(code, self._cannot_reach(cause)) from None
+
+    def _cannot_reach(self, cause: Text | str) -> Text:
+        return say(
+            "Can't reach {name} at {address}: {cause}. Check that it runs, and its address in the"
+            " settings.",
+            name=self.name,
+            address=self.address,
+            cause=cause,
+        )

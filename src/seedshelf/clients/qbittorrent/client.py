@@ -1,0 +1,146 @@
+"""qBittorrent behind the `TorrentClient` protocol."""
+
+import asyncio
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from seedshelf.clients.qbittorrent.rows import read_torrent
+from seedshelf.clients.qbittorrent.session import Session
+from seedshelf.domain.errors import Rejected
+from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.pathmap import PathMap
+from seedshelf.domain.redaction import without_urls
+from seedshelf.domain.source import Source
+from seedshelf.domain.text import Text, say
+from seedshelf.domain.torrent import Torrent, TorrentFile
+
+
+class QBittorrent:
+    """Polls `torrents/info`: incremental sync crashes 5.x when a hybrid's hash changes."""
+
+    kind = "qbittorrent"
+    label = Text("qBittorrent")
+
+    def __init__(self, session: Session, paths: PathMap) -> None:
+        self._session = session
+        self._endpoint = session.endpoint
+        self._paths = paths
+
+    async def check(self) -> Text:
+        response = await self._session.call("GET", "app/version")
+        if not response.is_success or not re.fullmatch(r"v\d[\w.-]{1,30}", response.text):
+            raise self._endpoint.unexpected(response)
+        return say(
+            "qBittorrent {version} at {address}",
+            version=response.text,
+            address=self._endpoint.address,
+        )
+
+    async def is_connected(self) -> bool:
+        response = await self._session.call("GET", "transfer/info")
+        return (
+            self._endpoint.read(response, lambda i: str(i["connection_status"])) != "disconnected"
+        )
+
+    async def find(self, hashes: Collection[Hashes]) -> list[Torrent]:
+        if not hashes:
+            return []  # An empty `hashes` would return every torrent.
+        return await self._info({"hashes": "|".join(key for each in hashes for key in each.keys)})
+
+    async def torrents(self, category: str | None = None) -> list[Torrent]:
+        if category is None:
+            return await self._info({})
+        # 5.3 includes subcategories.
+        return [t for t in await self._info({"category": category}) if t.category == category]
+
+    async def files(self, torrent: Torrent) -> list[TorrentFile]:
+        response = await self._session.call("GET", "torrents/files", params={"hash": torrent.id})
+        if response.status_code == 404:
+            return []
+        return self._endpoint.read(
+            response,
+            lambda rows: [TorrentFile(r["name"], int(r["size"]), r["priority"] > 0) for r in rows],
+        )
+
+    async def add(self, source: Source, *, name: str | None, folder: Path, category: str) -> None:
+        fields = {
+            "savepath": self._paths.theirs(folder),
+            "category": category,
+            "autoTMM": "false",  # It would override the save path.
+            "paused": "false",  # 4.x
+            "stopped": "false",  # 5.x
+            "stopCondition": "None",
+            "contentLayout": "Original",  # The top folder's name is evidence for recognition.
+            **({"rename": name} if name else {}),
+        }
+        if source.torrent:
+            upload = {"torrents": ("source.torrent", source.torrent, "application/x-bittorrent")}
+            options: dict[str, Any] = {"data": fields, "files": upload}
+        else:
+            options = {"data": {**fields, "urls": source.magnet}}
+        response = await self._session.call("POST", "torrents/add", **options)
+        if response.status_code == 415:
+            raise Rejected("bad_source", say("qBittorrent can't read this .torrent file."))
+        if response.status_code == 409 or response.text == "Fails.":
+            text = say(
+                "qBittorrent refused the torrent, as it does a duplicate, yet does not list it."
+                " If that lasts, restart qBittorrent."
+            )
+            raise Rejected("duplicate", text)
+        if not (response.is_success and response.text == "Ok."):
+            self._endpoint.read(response, lambda answer: answer["success_count"])
+
+    async def export(self, torrent: Torrent) -> Source:
+        response = await self._session.call("POST", "torrents/info", data={"hashes": torrent.id})
+        magnet = self._endpoint.read(response, lambda r: r[0].get("magnet_uri") if r else None)
+        file = await self._session.call("GET", "torrents/export", params={"hash": torrent.id})
+        data = file.content if file.is_success and file.content.startswith(b"d") else None
+        return Source(magnet or torrent.hashes.magnet(), data)
+
+    async def cause(self, torrent: Torrent) -> str | None:
+        levels = {"normal": "false", "info": "false", "warning": "true", "critical": "true"}
+        response = await self._session.call("GET", "log/main", params=levels)
+        lines = self._endpoint.read(response, lambda rows: [str(row["message"]) for row in rows])
+        last = next((line for line in reversed(lines) if f'"{torrent.name}"' in line), None)
+        return last and without_urls(last)
+
+    async def start(self, torrent: Torrent, *, recheck: bool = False) -> None:
+        # Adding again heals nothing, and 4.5 does not begin a recheck until it is started.
+        if recheck:
+            await self._command(torrent, "recheck")
+        await self._command(torrent, "start", "resume")
+
+    async def stop(self, torrent: Torrent) -> None:
+        await self._command(torrent, "stop", "pause")
+
+    async def remove(self, torrent: Torrent, *, with_files: bool) -> None:
+        await self._command(torrent, "delete", deleteFiles=str(with_files).lower())
+
+    def try_login_again(self) -> None:
+        self._session.budget.ask()
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+    async def _command(self, torrent: Torrent, *names: str, **fields: str) -> None:
+        """`names` are the command's names in 5.x and 4.x; each is 404 on the other."""
+        for name in names:
+            data = {"hashes": torrent.id, **fields}
+            response = await self._session.call("POST", f"torrents/{name}", data=data)
+            if response.status_code != 404:
+                break
+        if not response.is_success:
+            raise self._endpoint.unexpected(response)
+
+    async def _info(self, filters: dict[str, str]) -> list[Torrent]:
+        method, options = ("POST", {"data": filters}) if filters else ("GET", {})
+        response = await self._session.call(method, "torrents/info", **options)
+
+        def convert(rows: Any) -> list[Torrent]:
+            if not isinstance(rows, list):
+                raise TypeError("not a list")
+            return [read_torrent(row, self._paths) for row in rows]
+
+        return await asyncio.to_thread(self._endpoint.read, response, convert)

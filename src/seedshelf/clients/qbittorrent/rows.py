@@ -1,0 +1,64 @@
+"""Reading the rows of `torrents/info`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.pathmap import PathMap
+from seedshelf.domain.torrent import Phase, Torrent
+
+_PHASES = {
+    state: phase
+    for phase, states in {
+        Phase.METADATA: "metaDL forcedMetaDL",
+        Phase.DOWNLOADING: "downloading forcedDL",
+        Phase.STALLED: "stalledDL",
+        Phase.SEEDING: "uploading forcedUP stalledUP queuedUP",
+        Phase.QUEUED: "queuedDL",
+        Phase.STOPPED: "pausedDL pausedUP stoppedDL stoppedUP",
+        Phase.MOVING: "moving",
+        Phase.ERROR: "error",
+        Phase.MISSING_FILES: "missingFiles",
+    }.items()
+    for state in states.split()
+}
+_NO_ETA = 8_640_000
+
+
+def read_torrent(row: dict[str, Any], paths: PathMap) -> Torrent:
+    state, progress = row["state"], float(row["progress"])
+    # A state that we don't know is treated like checking: it is waited out, and means nothing.
+    phase = _PHASES.get(state, Phase.CHECKING)
+    if state == "forcedDL" and not row.get("dlspeed"):
+        phase = Phase.STALLED  # A forced torrent is never called stalled.
+    at_rest = phase is Phase.SEEDING or state in ("pausedUP", "stoppedUP")
+    if phase is Phase.SEEDING and progress < 1:
+        phase = Phase.STOPPED  # Somebody has unticked every file.
+    v1, v2 = row.get("infohash_v1") or None, row.get("infohash_v2") or None
+    has_metadata = bool(row.get("has_metadata", row.get("total_size", 1) > 0))
+    eta, availability = int(row.get("eta", _NO_ETA)), float(row.get("availability", -1))
+    return Torrent(
+        hashes=Hashes(v1, v2) if v1 or v2 else Hashes(row["hash"]),
+        phase=phase,
+        id=row["hash"],
+        name=row.get("name", ""),
+        category=row.get("category", ""),
+        save_path=paths.ours(row["save_path"]),
+        client_path=row["save_path"],
+        has_metadata=has_metadata and phase is not Phase.METADATA,
+        finished=at_rest and progress >= 1,
+        progress=progress,
+        size=int(row.get("size", 0)),
+        downloaded=int(row.get("downloaded", 0)),
+        added_on=_time(row.get("added_on")),
+        last_activity=_time(row.get("last_activity")),
+        download_speed=int(row.get("dlspeed", 0)),
+        upload_speed=int(row.get("upspeed", 0)),
+        eta=eta if 0 <= eta < _NO_ETA and progress < 1 else None,
+        peers=int(row.get("num_seeds", 0)) + int(row.get("num_leechs", 0)),
+        availability=availability if availability >= 0 else None,
+    )
+
+
+def _time(seconds: int | None) -> datetime | None:
+    return datetime.fromtimestamp(seconds, UTC) if seconds and seconds > 0 else None

@@ -1,0 +1,1 @@
+"""The settings: their shape and defaults, and where they are read from."""

@@ -1,0 +1,215 @@
+"""Every setting and its default."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import platformdirs
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from seedshelf.config.values import (
+    AsList,
+    Duration,
+    Folder,
+    Interval,
+    Listen,
+    PathTable,
+    Proxy,
+    Rate,
+    Secret,
+    Token,
+    Url,
+)
+from seedshelf.domain.download import State
+from seedshelf.domain.policy import Timing
+
+SECRETS = ("api_key", "password", "token", "urls")
+"""Each may instead be given as `<name>_file`, the path of a file that holds it."""
+_TIMING = Timing()
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, validate_default=True)
+    needs: ClassVar[dict[str, str]] = {}
+    """Keys that are of no use without another."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_secret_files(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        data = {key: value for key, value in data.items() if value != ""}
+        for name in (name for name in SECRETS if name in cls.model_fields):
+            if path := data.pop(f"{name}_file", None):
+                try:
+                    data[name] = Path(path).expanduser().read_text("utf-8-sig").strip("\r\n")
+                except (OSError, TypeError, ValueError) as error:
+                    raise ValueError(f"can't read {name}_file: {error}") from error
+        return data
+
+    @model_validator(mode="after")
+    def _check_needs(self) -> Self:
+        for key, needed in self.needs.items():
+            if getattr(self, key) and not getattr(self, needed):
+                raise ValueError(f"{key} is set, so {needed} must be too")
+        return self
+
+
+class Server(Section):
+    host: str = "127.0.0.1"
+    port: int = Field(8484, ge=0, le=65535)
+    api_key: Token | None = None
+    public_url: Url | None = None
+
+
+class Downloads(Section):
+    path: Folder = Path("~/seedshelf/downloads")
+
+
+class Library(Section):
+    movies: Folder = Path("~/seedshelf/Movies")
+    series: Folder = Path("~/seedshelf/Series")
+    mode: Literal["hardlink", "copy"] = "hardlink"
+    naming: Literal["jellyfin", "plex"] = "jellyfin"
+    titles: Literal["original", "local"] = "original"
+    review: Literal["unsure", "always"] = "unsure"
+
+
+class QBittorrent(Section):
+    needs = {"username": "url", "api_key": "url", "password": "username"}
+    url: Url | None = None
+    username: str | None = None
+    password: Secret | None = None
+    api_key: Token | None = None
+    verify_tls: bool = True
+    # qBittorrent would silently drop a category that it finds invalid.
+    category: str = Field("seedshelf", pattern=r"^[^\\/\s](?:[^\\/]|/[^\\/])*$")
+    path_map: PathTable = Field(default_factory=dict)
+
+
+class Builtin(Section):
+    listen: Listen = "0.0.0.0:6881"
+    discovery: bool = True
+    seed_ratio: float | None = Field(None, ge=0)
+    upload_limit: Rate | None = Field(None, lt=2**31)
+    download_limit: Rate | None = Field(None, lt=2**31)
+
+
+class Worker(Section):
+    poll_interval: Interval = _TIMING.poll_interval
+    sweep_interval: Interval = _TIMING.sweep_interval
+    audit_interval: Interval = _TIMING.audit_interval
+    confirm_after: Duration = _TIMING.confirm_after
+    catch_timeout: Interval = _TIMING.catch_timeout
+    magnet_timeout: Interval = _TIMING.magnet_timeout
+    stuck_after: Interval = _TIMING.stuck_after
+    offline_after: Duration = _TIMING.offline_after
+
+
+class Llm(Section):
+    needs = {"model": "url", "api_key": "url"}
+    url: Url | None = None
+    model: str | None = None
+    api_key: Token | None = None
+    proxy: Proxy | None = None
+    timeout: Interval = timedelta(seconds=30)
+
+
+class Tmdb(Section):
+    api_key: Token | None = None
+    url: Url = "https://api.themoviedb.org/3"
+    image_url: Url = "https://image.tmdb.org/t/p"
+    language: str | None = None
+    proxy: Proxy | None = None
+
+
+class Jellyfin(Section):
+    needs = {"url": "api_key", "api_key": "url"}
+    url: Url | None = None
+    api_key: Token | None = None
+    path_map: PathTable = Field(default_factory=dict)
+
+
+class Plex(Section):
+    needs = {"url": "token", "token": "url"}
+    url: Url | None = None
+    token: Token | None = None
+    path_map: PathTable = Field(default_factory=dict)
+
+
+class Telegram(Section):
+    token: Token | None = None
+    allowed_users: Annotated[list[int], AsList] = Field(default_factory=list)
+    api_url: Url = "https://api.telegram.org"
+    proxy: Proxy | None = None
+
+
+class Notify(Section):
+    urls: Annotated[list[SecretStr], AsList] = Field(default_factory=list)
+    mute: Annotated[list[State], AsList] = Field(default_factory=list)
+
+
+class Log(Section):
+    format: Literal["text", "json"] = "text"
+    level: Literal["debug", "info", "warning", "error"] = "info"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SEEDSHELF_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        enable_decoding=False,
+        extra="forbid",
+        frozen=True,
+    )
+
+    data_dir: Folder = Field(default_factory=lambda: platformdirs.user_data_path("seedshelf"))
+    language: Literal["en", "ru"] = "en"
+    server: Server = Field(default_factory=Server)
+    downloads: Downloads = Field(default_factory=Downloads)
+    library: Library = Field(default_factory=Library)
+    qbittorrent: QBittorrent = Field(default_factory=QBittorrent)
+    builtin: Builtin = Field(default_factory=Builtin)
+    worker: Worker = Field(default_factory=Worker)
+    llm: Llm = Field(default_factory=Llm)
+    tmdb: Tmdb = Field(default_factory=Tmdb)
+    jellyfin: Jellyfin = Field(default_factory=Jellyfin)
+    plex: Plex = Field(default_factory=Plex)
+    telegram: Telegram = Field(default_factory=Telegram)
+    notify: Notify = Field(default_factory=Notify)
+    log: Log = Field(default_factory=Log)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings  # The file's values are passed in as arguments.
+
+    @model_validator(mode="after")
+    def _check_folders(self) -> Self:
+        if self.qbittorrent.url and "path" not in self.downloads.model_fields_set:
+            raise ValueError(
+                "downloads.path must be set with qBittorrent: a folder that both programs can"
+                " reach, on the same mount as the library"
+            )
+        return self
+
+    @property
+    def database(self) -> Path:
+        return self.data_dir / "seedshelf.db"
+
+    def secrets(self) -> list[str]:
+        sections = (value for _, value in self if isinstance(value, Section))
+        values = [value for section in sections for _, value in section] + [*self.notify.urls]
+        return [value.get_secret_value() for value in values if isinstance(value, SecretStr)]
+
+
+def reveal(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None

@@ -1,0 +1,93 @@
+"""Kinds of setting, each accepting the ways that people write it."""
+
+import ipaddress
+import json
+import os
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, ByteSize, SecretStr
+
+from seedshelf.domain.duration import parse_duration
+
+
+def _duration(value: Any) -> timedelta:
+    return value if isinstance(value, timedelta) else parse_duration(str(value))
+
+
+def _positive(value: timedelta) -> timedelta:
+    if value < timedelta(milliseconds=10):
+        raise ValueError("must be at least 10ms")
+    return value
+
+
+def _folder(value: Any) -> Path:
+    if not isinstance(value, str | Path) or not str(value).strip() or "\0" in str(value):
+        raise ValueError("must be a folder's path")
+    return Path(os.path.abspath(os.path.expanduser(str(value).strip())))
+
+
+def _address(value: Any, schemes: tuple[str, ...]) -> str:
+    text = str(value).strip().rstrip("/")
+    parts = urlsplit(text if "://" in text else f"http://{text}")
+    try:
+        is_valid = parts.hostname and parts.port != 0 and not re.search(r"\s", text)
+    except ValueError:
+        is_valid = False
+    if not is_valid or parts.scheme not in schemes:
+        raise ValueError(f"must be an address like {schemes[0]}://host:port")
+    return parts._replace(query="", fragment="").geturl().rstrip("/")
+
+
+def _token(value: SecretStr) -> SecretStr:
+    text = value.get_secret_value().strip()
+    if not re.fullmatch(r"[!#-~]+", text):
+        raise ValueError("must be Latin letters, digits and punctuation, with no spaces or quotes")
+    return SecretStr(text)
+
+
+def _listen(value: Any) -> str:
+    text = str(value).strip()
+    text = f"0.0.0.0:{text}" if text.isdecimal() else text
+    match = re.fullmatch(r"(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::([0-9]{1,5}))?", text)
+    if match is None or int(match[2] or 0) > 65535:
+        raise ValueError('must be an address or an interface, with a port: "0.0.0.0:6881", "tun0"')
+    host = "127.0.0.1" if match[1] == "localhost" else match[1]
+    if re.fullmatch(r"[\d.]+", host):
+        ipaddress.ip_address(host)
+    return f"{host}:{match[2] or 6881}"
+
+
+def _list(value: Any) -> Any:
+    """From the environment a list comes as JSON, or with commas between its items."""
+    if isinstance(value, str):
+        return (
+            json.loads(value) if value.lstrip().startswith("[") else re.findall(r"[^,\s]+", value)
+        )
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _table(value: Any) -> Any:
+    return json.loads(value) if isinstance(value, str) else value
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+Duration = Annotated[timedelta, BeforeValidator(_duration)]
+Interval = Annotated[Duration, AfterValidator(_positive)]
+Folder = Annotated[Path, BeforeValidator(_folder)]
+Url = Annotated[str, BeforeValidator(lambda value: _address(value, ("http", "https")))]
+Proxy = Annotated[
+    str, BeforeValidator(lambda value: _address(value, ("http", "https", "socks5", "socks5h")))
+]
+Secret = Annotated[SecretStr, BeforeValidator(_as_text)]
+Token = Annotated[Secret, AfterValidator(_token)]
+Listen = Annotated[str, BeforeValidator(_listen)]
+Rate = Annotated[ByteSize, BeforeValidator(lambda value: str(value).removesuffix("/s"))]
+PathTable = Annotated[dict[str, Folder], BeforeValidator(_table)]
+AsList = BeforeValidator(_list)

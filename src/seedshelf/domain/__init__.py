@@ -1,0 +1,1 @@
+"""The vocabulary and the rules. Pure: time and settings come in as arguments."""

@@ -1,0 +1,50 @@
+"""What a person may do with a download, and when."""
+
+from enum import StrEnum
+
+from seedshelf.domain.download import ACTIVE, Download, State
+from seedshelf.domain.text import Text, say
+
+
+class Action(StrEnum):
+    RETRY = "retry"
+    CANCEL = "cancel"
+    APPROVE = "approve"
+    REVERT = "revert"
+    RELINK = "relink"
+    DELETE = "delete"
+
+
+PLAN_IS_OPEN = frozenset({State.DOWNLOADING, State.STUCK, State.COMPLETED, State.REVIEW})
+ALLOWED_FROM: dict[Action, frozenset[State]] = {
+    Action.RETRY: frozenset({State.STUCK, State.FAILED, State.CANCELLED, State.DELETED}),
+    Action.CANCEL: ACTIVE | {State.FAILED},
+    Action.APPROVE: PLAN_IS_OPEN,
+    Action.REVERT: frozenset({State.DONE, State.TARGET_MISSING}),
+    Action.RELINK: frozenset({State.TARGET_MISSING, State.REVERTED}),
+    Action.DELETE: frozenset(State) - {State.LINKING, State.DELETED},
+}
+
+
+def refusal(action: Action, download: Download, awaits_approval: bool) -> Text | None:
+    """Why the action is not allowed now; None if it is."""
+    if download.state not in ALLOWED_FROM[action]:
+        return say(
+            "Can't {action} download {id}: it is {state}. That works from: {allowed}.",
+            action=action.value,
+            id=download.id,
+            state=download.state.value,
+            allowed=", ".join(state.value for state in State if state in ALLOWED_FROM[action]),
+        )
+    if action in (Action.RETRY, Action.RELINK) and download.superseded_by:
+        return say(
+            "Download {newer} has taken over this torrent. Use that one instead.",
+            newer=download.superseded_by,
+        )
+    if action is Action.APPROVE and download.state is not State.REVIEW and not awaits_approval:
+        return say("There is no plan waiting for approval. One is made once the files are known.")
+    return None
+
+
+def allowed_actions(download: Download, awaits_approval: bool) -> list[Action]:
+    return [action for action in Action if refusal(action, download, awaits_approval) is None]

@@ -1,0 +1,120 @@
+"""What authors are told, and when."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from seedshelf.domain.actions import Action
+from seedshelf.domain.download import State
+from seedshelf.domain.text import Text, join, say, say_n, shorten
+
+QUIET_PERIOD = timedelta(hours=6)
+MOST_AT_ONCE = 5
+_LISTED_IN_SUMMARY = 15
+OFFLINE, ONLINE = "offline", "online"
+
+REPEATABLE = frozenset({State.STUCK, State.FAILED})
+GATHERED = REPEATABLE | {State.ORPHANED, State.TARGET_MISSING}
+"""Troubles that come in waves. Their notices wait a little, to go out as one summary."""
+
+_BUTTONS: dict[str, tuple[Action, ...]] = {
+    State.STUCK: (Action.RETRY, Action.CANCEL),
+    State.FAILED: (Action.RETRY, Action.CANCEL),
+    State.DONE: (Action.REVERT,),
+    State.TARGET_MISSING: (Action.RELINK,),
+    State.REVIEW: (Action.APPROVE,),
+}
+
+
+@dataclass(frozen=True)
+class Notice:
+    id: int
+    kind: str
+    """The state that was entered, or `offline` or `online`."""
+    subject: Text
+    message: Text
+    created_at: datetime
+    download_id: int | None = None
+    revision: int = 0
+    code: str | None = None
+    author: str | None = None
+    held: bool = False
+    """It repeated an earlier notice, and was put off until the quiet period ended."""
+
+
+@dataclass(frozen=True)
+class Message:
+    """One notice, or the summary of many, ready for a channel."""
+
+    kind: str
+    title: Text
+    body: Text
+    download_id: int | None = None
+    revision: int = 0
+    actions: tuple[Action, ...] = ()
+
+
+def held_until(
+    notice: Notice, last_same: datetime | None, retried_at: datetime | None
+) -> datetime | None:
+    """The end of the quiet period that a repeated notice has to wait for."""
+    if notice.kind not in REPEATABLE or last_same is None:
+        return None
+    if retried_at and retried_at >= last_same:
+        return None
+    until = last_same + QUIET_PERIOD
+    return until if until > notice.created_at else None
+
+
+def is_gathering(notices: list[Notice], window: timedelta, now: datetime) -> bool:
+    """Whether more of the same kind may still be on their way."""
+    if notices[0].kind not in GATHERED:
+        return False
+    ages = [abs(now - notice.created_at) for notice in notices]
+    return min(ages) < window and max(ages) < 5 * window
+
+
+def backoff(attempts: int) -> timedelta:
+    return timedelta(seconds=min(5 * 2 ** min(attempts, 10), 15 * 60))
+
+
+def batches(notices: list[Notice]) -> list[list[Notice]]:
+    """Split notices into what goes out together, oldest first."""
+    by_kind: dict[str, list[Notice]] = {}
+    for notice in notices:
+        by_kind.setdefault(notice.kind, []).append(notice)
+    result: list[list[Notice]] = []
+    for same in by_kind.values():
+        many = len(same) > MOST_AT_ONCE and same[0].download_id is not None
+        result += [same] if many else [[notice] for notice in same]
+    return sorted(result, key=lambda batch: batch[0].id)
+
+
+def compose(batch: list[Notice]) -> Message:
+    first = batch[0]
+    if len(batch) == 1:
+        title = _title(first.kind, first.subject)
+        buttons = _BUTTONS.get(first.kind, ())
+        return Message(first.kind, title, first.message, first.download_id, first.revision, buttons)
+    lines = [
+        Text("• {name}", {"name": shorten(str(notice.subject), 80)})
+        for notice in batch[:_LISTED_IN_SUMMARY]
+    ]
+    if more := len(batch) - len(lines):
+        lines.append(say("…and {n} more", n=more))
+    lines.append(say("For example: {message}", message=first.message))
+    title = _title(first.kind, say_n("{n} download", "{n} downloads", len(batch)))
+    retry = (Action.RETRY,) if first.kind in REPEATABLE else ()
+    return Message(first.kind, title, join(*lines, separator="\n"), actions=retry)
+
+
+def _title(kind: str, name: Text) -> Text:
+    return {
+        State.REVIEW: say("Needs your review: {name}", name=name),
+        State.DONE: say("Ready: {name}", name=name),
+        State.STUCK: say("Stuck: {name}", name=name),
+        State.FAILED: say("Failed: {name}", name=name),
+        State.ORPHANED: say("No longer seeding: {name}", name=name),
+        State.TARGET_MISSING: say("Missing from the library: {name}", name=name),
+        OFFLINE: say("Offline: {name}", name=name),
+        ONLINE: say("Back online: {name}", name=name),
+    }[kind]

@@ -1,0 +1,185 @@
+"""A plan gives every file of a torrent a role and, unless it is skipped, one target."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from seedshelf.domain.text import Text
+from seedshelf.domain.torrent import TorrentFile
+
+
+class Role(StrEnum):
+    VIDEO = "video"
+    SUBTITLE = "subtitle"
+    AUDIO = "audio"
+    EXTRA = "extra"
+    SKIP = "skip"
+
+
+class Kind(StrEnum):
+    MOVIE = "movie"
+    EPISODE = "episode"
+
+
+class Answer(StrEnum):
+    """What to do about an occupied target."""
+
+    KEEP_OLD = "keep_old"
+    KEEP_BOTH = "keep_both"
+
+
+CONFLICT, UNSAFE = "conflict", "unsafe_content"
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why a person should look, as a sentence that they can act on."""
+
+    code: str
+    message: Text
+
+
+@dataclass(frozen=True)
+class Conflict:
+    existing: str
+    """The file that is in the way, relative to its root."""
+    size: int
+    answer: Answer | None = None
+
+
+@dataclass(frozen=True)
+class PlannedFile:
+    path: str
+    size: int
+    role: Role
+    kind: Kind | None = None
+    title: str | None = None
+    year: int | None = None
+    season: int | None = None
+    episodes: tuple[int, ...] = ()
+    date: str | None = None
+    part: int | None = None
+    language: str | None = None
+    target: str | None = None
+    """Relative to the root of its kind."""
+    kept: bool = False
+    """The library has this file from an earlier download, and that one stays."""
+    conflict: Conflict | None = None
+    note: Text | None = None
+    """Why it is skipped."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A film or series that the torrent may be."""
+
+    id: str
+    kind: Kind
+    title: str
+    year: int | None = None
+    local_title: str | None = None
+    tmdb_id: int | None = None
+    poster: str | None = None
+    overview: str | None = None
+    seasons: Mapping[int, int] = field(default_factory=dict)
+    """The number of episodes in each season."""
+    air_dates: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """The season and episode that aired on each day that was asked about."""
+    other_titles: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    files: tuple[PlannedFile, ...]
+    reasons: tuple[Reason, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    remarks: tuple[Text, ...] = ()
+    """Worth knowing, but no reason to ask."""
+
+    @property
+    def review(self) -> bool:
+        return bool(self.reasons)
+
+    def has(self, code: str) -> bool:
+        return any(reason.code == code for reason in self.reasons)
+
+
+@dataclass(frozen=True)
+class FileCorrection:
+    role: Role | None = None
+    kind: Kind | None = None
+    title: str | None = None
+    year: int | None = None
+    season: int | None = None
+    episodes: tuple[int, ...] | None = None
+    part: int | None = None
+    language: str | None = None
+    conflict: Answer | None = None
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """What a person has said about a plan. A year of 0 means that there is none."""
+
+    title: str | None = None
+    year: int | None = None
+    kind: Kind | None = None
+    season: int | None = None
+    episode_offset: int = 0
+    candidate: Candidate | None = None
+    conflicts: Answer | None = None
+    files: Mapping[str, FileCorrection] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Guess:
+    """What the LLM takes a torrent for."""
+
+    kind: Kind
+    title: str
+    year: int | None = None
+    season: int | None = None
+
+
+@dataclass(frozen=True)
+class Lookups:
+    """The answers of the slow sources, kept so that planning again asks nobody."""
+
+    candidates: Mapping[str, tuple[Candidate, ...]] = field(default_factory=dict)
+    """By the key of the work that was looked up."""
+    guess: Guess | None = None
+    asked_llm: bool = False
+    searched: tuple[Candidate, ...] = ()
+    """What a person's own search found."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A correction that was approved once, for the next torrent of that title."""
+
+    kind: Kind
+    title: str
+    year: int | None = None
+    tmdb_id: int | None = None
+    read_year: int | None = None
+    read_season: int | None = None
+    """The season that the names gave; `season` and `episode_offset` apply to that one only."""
+    season: int | None = None
+    episode_offset: int = 0
+
+
+@dataclass(frozen=True)
+class PlanRecord:
+    """A download's plan, with all that it was made from."""
+
+    files: tuple[TorrentFile, ...]
+    plan: Plan
+    corrections: Corrections = field(default_factory=Corrections)
+    lookups: Lookups = field(default_factory=Lookups)
+    approved: bool = False
+    held: bool = False
+    """A person is working on it: it waits for approval even if no reason is left."""
+    stale: bool = False
+    """Something that it was made from has changed."""
+    save_path: str | None = None
+    """Where the files were found, once they were all there."""

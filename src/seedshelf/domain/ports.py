@@ -1,0 +1,97 @@
+"""What seedshelf needs from the outside. `clients` has the implementations."""
+
+from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Protocol
+
+from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.notices import Message
+from seedshelf.domain.plan import Candidate, Guess, Kind
+from seedshelf.domain.source import Metainfo, Source
+from seedshelf.domain.text import Text
+from seedshelf.domain.torrent import Torrent, TorrentFile
+
+Clock = Callable[[], datetime]
+MetainfoReader = Callable[[bytes], Metainfo]
+
+
+class TorrentClient(Protocol):
+    """Any call may raise `Unavailable`. Commands are safe to repeat, and may take effect late."""
+
+    kind: str
+    """Stored with each download, so that another client's downloads are left alone."""
+    label: Text
+
+    async def check(self) -> Text:
+        """Really talk to the client, and describe it."""
+
+    async def is_connected(self) -> bool:
+        """Whether the client has a network to find peers on."""
+
+    async def find(self, hashes: Collection[Hashes]) -> list[Torrent]:
+        """A cheap look-up. It may miss a hybrid torrent that is asked for by its v1 hash alone."""
+
+    async def torrents(self, category: str | None = None) -> list[Torrent]:
+        """The torrents of exactly this category, or all of them."""
+
+    async def files(self, torrent: Torrent) -> list[TorrentFile]:
+        """Without pad files. Empty before the metadata has come, or if the torrent is gone."""
+
+    async def add(self, source: Source, *, name: str | None, folder: Path, category: str) -> None:
+        """Raises `Rejected` for a bad source, and possibly for one that is already there."""
+
+    async def export(self, torrent: Torrent) -> Source:
+        """The best source from which to add this torrent again."""
+
+    async def cause(self, torrent: Torrent) -> str | None:
+        """The client's own words for a torrent's error."""
+
+    async def start(self, torrent: Torrent, *, recheck: bool = False) -> None: ...
+
+    async def stop(self, torrent: Torrent) -> None: ...
+
+    async def remove(self, torrent: Torrent, *, with_files: bool) -> None: ...
+
+    def try_login_again(self) -> None:
+        """A person asked: try a refused login now, if that cannot get us banned."""
+
+
+class LanguageModel(Protocol):
+    """Its answers are candidates to check. Any call may raise `Unavailable`."""
+
+    async def check(self) -> Text: ...
+
+    async def identify(self, description: str) -> Guess | None:
+        """None if the answer was not usable."""
+
+
+class Metadata(Protocol):
+    async def check(self) -> Text: ...
+
+    async def search(self, kind: Kind, title: str, year: int | None) -> list[Candidate]: ...
+
+    async def details(self, candidate: Candidate, dates: Collection[str] = ()) -> Candidate:
+        """The candidate with its other titles, seasons, and the episodes of these days."""
+
+    async def poster(self, path: str) -> bytes: ...
+
+
+class MediaServer(Protocol):
+    name: str
+
+    async def check(self, roots: Sequence[Path]) -> Text: ...
+
+    async def refresh(self, folder: Path) -> None: ...
+
+
+class Channel(Protocol):
+    """A way to reach people."""
+
+    def addresses(self, author: str | None) -> list[str]:
+        """Where a notice for this author goes. They are stored, so they hold no secret."""
+
+    def serves(self, address: str) -> bool: ...
+
+    async def send(self, address: str, message: Message) -> None:
+        """Raises `Unavailable` unless the message was delivered."""

@@ -1,0 +1,23 @@
+"""Keeping passkeys and tokens out of anything that is shown, logged or sent to the LLM."""
+
+import re
+
+_URL = re.compile(
+    r"\b(?P<scheme>https?|udp|wss?|socks5h?)://(?:[^\s/@<>\"]{0,300}@)?"
+    r"(?P<host>[^\s/?#<>\"]{1,300})(?P<rest>[^\s<>\"]*)",
+    re.IGNORECASE,
+)
+_FIELD = re.compile(r"\b(tr(?:\.\d+)?|ws|passkey|authkey|api_key|token)=[^\s&]+", re.IGNORECASE)
+# An IMDb or TMDB page is no secret, and tells which film is meant.
+_PUBLIC = re.compile(r"/(?:[a-z]{2}/)?title/tt\d+|/(?:movie|tv)/\d+")
+
+
+def without_urls(text: str) -> str:
+    """Cut every URL down to its host: trackers put passkeys in paths as well as in queries."""
+
+    def host_only(url: re.Match[str]) -> str:
+        host, rest = url["host"], url["rest"]
+        public = host.endswith(("imdb.com", "themoviedb.org")) and _PUBLIC.match(rest)
+        return f"{url['scheme']}://{host}" + (public[0] if public else "/…" if rest[1:] else rest)
+
+    return _FIELD.sub(r"\1=…", _URL.sub(host_only, text))

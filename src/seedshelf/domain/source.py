@@ -1,0 +1,155 @@
+"""What a person sent, checked and ready to store."""
+
+import re
+from dataclasses import dataclass, field
+
+from seedshelf.domain.errors import BadInput, TooLarge
+from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.magnet import Magnet, bad_hash, parse_bare_hash, parse_magnet, split_magnets
+from seedshelf.domain.redaction import without_urls
+from seedshelf.domain.text import say
+from seedshelf.domain.torrent import TorrentFile
+
+MAX_TEXT = 64 * 1024
+MAX_TORRENT = 20 * 1024 * 1024
+MAX_FILES = 100_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """What the client is given. Either form may hold passkeys."""
+
+    magnet: str | None = field(default=None, repr=False)
+    torrent: bytes | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Metainfo:
+    """What a .torrent file says."""
+
+    hashes: Hashes
+    name: str
+    files: tuple[TorrentFile, ...]
+    tracker: str | None = None
+
+
+@dataclass(frozen=True)
+class Submission:
+    hashes: Hashes
+    source: Source
+    context: str = ""
+    """What the author wrote."""
+    source_name: str | None = None
+    size: int | None = None
+    tracker: str | None = None
+
+
+def read_text(text: str, context: str = "") -> list[Submission]:
+    """One submission for each torrent that a text names. The rest of the text is context."""
+    text, context = _checked(text), _checked(context)
+    links, rest = split_magnets(text)
+    if not links:
+        bare = [parse_bare_hash(word) for word in text.split()]
+        if not bare or None in bare:
+            raise _not_a_source(text)
+        return [_submission(magnet, context) for magnet in dict.fromkeys(bare) if magnet]
+
+    magnets: list[Magnet] = []
+    contexts: list[str] = []
+    for link, before in zip(links, _text_before_each(text, links), strict=True):
+        magnet = parse_magnet(link)
+        if not any(magnet.hashes.matches(other.hashes) for other in magnets):
+            magnets.append(magnet)
+            contexts.append(before)
+    if len(magnets) == 1:
+        contexts = [rest]
+    elif not all(contexts):
+        # With no label before each link there is no telling which words go with which torrent.
+        contexts = [""] * len(magnets)
+    return [
+        _submission(magnet, f"{context}\n{own}")
+        for magnet, own in zip(magnets, contexts, strict=True)
+    ]
+
+
+def from_metainfo(info: Metainfo, data: bytes, context: str) -> Submission:
+    total = sum(file.size for file in info.files)
+    source = Source(torrent=data)
+    return Submission(info.hashes, source, clean_context(context), info.name, total, info.tracker)
+
+
+def clean_context(text: str) -> str:
+    """Context is shown and sent to the LLM, so no link that may hold a passkey stays in it."""
+    return without_urls(split_magnets(_checked(text))[1]).strip()
+
+
+def check_torrent_bytes(data: bytes) -> None:
+    """Name the usual things that get saved as a .torrent and are not one."""
+    if len(data) > MAX_TORRENT:
+        raise torrent_too_large()
+    start = data[:512].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    if not start:
+        text = say("The .torrent file is empty. Download it again.")
+    elif start.startswith(b"<"):
+        text = say(
+            "This is a web page (HTML), not a .torrent file: the tracker probably answered with"
+            " its login page. Log in there and download the file again."
+        )
+    elif start.startswith(b"magnet:"):
+        text = say("This file holds a magnet link, not a torrent. Send the link as text.")
+    elif not data.startswith(b"d"):
+        text = say("This is not a .torrent file.")
+    else:
+        return
+    raise BadInput("bad_torrent", text)
+
+
+def torrent_too_large() -> TooLarge:
+    return TooLarge(say("A .torrent file may be 20 MiB at most."))
+
+
+def text_too_large() -> TooLarge:
+    return TooLarge(say("The source and the context may each be 64 KiB at most."))
+
+
+def _submission(magnet: Magnet, context: str) -> Submission:
+    context = without_urls(split_magnets(context)[1]).strip()
+    source = Source(magnet=magnet.uri)
+    return Submission(magnet.hashes, source, context, magnet.name, magnet.size, magnet.tracker)
+
+
+def _text_before_each(text: str, links: list[str]) -> list[str]:
+    pieces = []
+    for link in links:
+        before, found, text = text.partition(link)
+        pieces.append(before.strip(" \t\r\n,;") if found else "")
+    return pieces
+
+
+def _checked(text: str) -> str:
+    raw = text.encode(errors="replace")
+    if len(raw) > MAX_TEXT:
+        raise text_too_large()
+    text = raw.decode().replace("\r\n", "\n")
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ufeff\u200b]", "", text).strip()
+
+
+def _not_a_source(text: str) -> BadInput:
+    if not text:
+        return BadInput(
+            "empty_source", say("Nothing was sent. Give a magnet link or a .torrent file.")
+        )
+    if re.fullmatch(r"[0-9A-Fa-f]{16,63}", text):
+        return bad_hash(text)
+    if re.search(r"https?://|\bwww\.|\.php\?", text, re.IGNORECASE):
+        return BadInput(
+            "web_address",
+            say(
+                "This is the address of a web page, not a magnet link. Open the page, and send its"
+                " magnet link or its .torrent file."
+            ),
+        )
+    return BadInput(
+        "no_magnet",
+        say("There is no magnet link or infohash in this text. A magnet link starts with magnet:?"),
+    )

@@ -1,0 +1,62 @@
+"""A torrent as a client reports it, in terms that are the same for every client."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import PurePath
+
+from seedshelf.domain.hashes import Hashes
+
+
+class Phase(StrEnum):
+    METADATA = "metadata"
+    DOWNLOADING = "downloading"
+    STALLED = "stalled"
+    SEEDING = "seeding"
+    QUEUED = "queued"
+    STOPPED = "stopped"
+    CHECKING = "checking"
+    MOVING = "moving"
+    ERROR = "error"
+    MISSING_FILES = "missing_files"
+
+
+HELD = frozenset({Phase.QUEUED, Phase.STOPPED, Phase.CHECKING, Phase.MOVING})
+"""Phases in which the client is not trying to download, so silence means nothing."""
+BROKEN = frozenset({Phase.ERROR, Phase.MISSING_FILES})
+
+
+@dataclass(frozen=True, slots=True)
+class Torrent:
+    hashes: Hashes
+    phase: Phase
+    id: str = ""
+    """The client's own key. It changes when a hybrid torrent gets its metadata."""
+    name: str = ""
+    category: str = ""
+    save_path: PurePath = PurePath()  # noqa: RUF009 (immutable)
+    """As seedshelf sees it."""
+    client_path: str = ""
+    """The same folder as the client sees it."""
+    has_metadata: bool = True
+    finished: bool = False
+    """Every wanted file is whole and in its final place."""
+    progress: float = 0
+    size: int = 0
+    downloaded: int = 0
+    added_on: datetime | None = None
+    last_activity: datetime | None = None
+    download_speed: int = 0
+    upload_speed: int = 0
+    eta: int | None = None
+    peers: int = 0
+    availability: float | None = None
+    """Whole copies that we and our peers hold between us."""
+
+
+@dataclass(frozen=True, slots=True)
+class TorrentFile:
+    path: str
+    """Relative to the save path, with `/` between folders."""
+    size: int
+    wanted: bool = True

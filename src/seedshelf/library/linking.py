@@ -1,0 +1,178 @@
+"""Making and removing links. Nothing is ever overwritten."""
+
+import errno
+import hashlib
+import os
+import stat
+import threading
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from seedshelf.domain.errors import LinkFailed
+from seedshelf.domain.shelf import Link, LinkStatus
+from seedshelf.domain.text import say
+from seedshelf.library.faults import explain
+from seedshelf.library.sources import is_whole
+
+Folder = tuple[str, str]
+"""A root, and a folder relative to it."""
+
+_CHUNK = 4 * 1024 * 1024
+_COARSEST_MTIME = 2 * 10**9  # FAT and some shares round to two seconds.
+
+
+class Occupied(Exception):
+    """A target was taken after the plan had been checked."""
+
+
+class Interrupted(Exception):
+    """The caller asked to stop."""
+
+
+def holds_our_file(link: Link, status: os.stat_result) -> bool:
+    if not stat.S_ISREG(status.st_mode):
+        return False
+    if link.is_copy:
+        slack = 0 if link.inode else _COARSEST_MTIME
+        return status.st_size == link.size and abs(status.st_mtime_ns - link.mtime_ns) <= slack
+    # A freed inode's number is soon reused, so the number alone is not enough.
+    if (status.st_ino, status.st_size, status.st_mtime_ns) == (
+        link.inode,
+        link.size,
+        link.mtime_ns,
+    ):
+        return True
+    try:
+        return os.path.samestat(status, os.lstat(link.source))
+    except OSError:
+        return False
+
+
+def folders_above(links: Iterable[Link]) -> set[Folder]:
+    return {
+        (link.root, str(parent))
+        for link in links
+        for parent in PurePosixPath(link.target).parents[:-1]
+    }
+
+
+def missing_folders(links: Iterable[Link]) -> list[Folder]:
+    return [folder for folder in folders_above(links) if not os.path.lexists(Path(*folder))]
+
+
+def place(links: Collection[Link], stop: threading.Event) -> list[Link]:
+    """Make each link that is not there yet, and return them all as made."""
+    made = []
+    prepared: set[Path] = set()
+    for link in links:
+        if stop.is_set():
+            raise Interrupted
+        target = Path(link.root, link.target)
+        try:
+            if target.parent not in prepared:
+                _prepare(Path(link.root), target.parent)
+                prepared.add(target.parent)
+            made.append(_place(link, target, stop))
+        except OSError as error:
+            raise LinkFailed(explain(error, Path(link.source), target.parent)) from error
+    for root, folder in folders_above(links) | {(link.root, ".") for link in links}:
+        _flush(Path(root, folder))
+    return made
+
+
+def remove(links: Iterable[Link]) -> tuple[list[Link], list[Link]]:
+    """Returns the links that are gone or no longer ours, and the last copies that were spared."""
+    gone, spared = [], []
+    for link in links:
+        target = Path(link.root, link.target)
+        if link.is_copy:
+            _partial(target).unlink(missing_ok=True)
+        if is_in_place(link):
+            if link.status is not LinkStatus.PURGE and not is_whole(link.source, link.size):
+                spared.append(link)
+                continue
+            target.unlink()
+        gone.append(link)
+    return gone, spared
+
+
+def is_in_place(link: Link) -> bool:
+    try:
+        return holds_our_file(link, os.lstat(Path(link.root, link.target)))
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
+def remove_empty(folders: Iterable[Folder]) -> list[Folder]:
+    """Returns those that no longer exist."""
+    gone = []
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            Path(*folder).rmdir()
+        if not os.path.lexists(Path(*folder)):
+            gone.append(folder)
+    return gone
+
+
+def _prepare(root: Path, folder: Path) -> None:
+    if not folder.resolve().is_relative_to(root.resolve()):
+        raise LinkFailed(
+            say("{folder} leads out of the library folder, through a symlink.", folder=str(folder))
+        )
+    # One level at a time, so that a root that has just gone away is not made again.
+    for part in reversed((folder, *folder.parents)[: len(folder.relative_to(root).parts)]):
+        part.mkdir(exist_ok=True)
+
+
+def _place(link: Link, target: Path, stop: threading.Event) -> Link:
+    if not os.path.lexists(target):
+        with suppress(FileExistsError):
+            if link.is_copy:
+                _copy(link, target, stop)
+            else:
+                os.link(link.source, target)
+    if link.is_copy:
+        _partial(target).unlink(missing_ok=True)
+    status = target.lstat()
+    if not holds_our_file(link, status):
+        raise Occupied
+    return replace(link, status=LinkStatus.MADE, inode=status.st_ino, mtime_ns=status.st_mtime_ns)
+
+
+def _copy(link: Link, target: Path, stop: threading.Event) -> None:
+    partial = _partial(target)
+    partial.unlink(missing_ok=True)
+    try:
+        with open(link.source, "rb") as source, partial.open("xb") as copy:
+            while chunk := source.read(_CHUNK):
+                if stop.is_set():
+                    raise Interrupted
+                copy.write(chunk)
+            copy.flush()
+            os.fsync(copy.fileno())
+        os.utime(partial, ns=(link.mtime_ns, link.mtime_ns))
+        try:
+            os.link(partial, target)  # Unlike a rename, this cannot replace anything.
+        except OSError as error:
+            if error.errno == errno.EEXIST or os.path.lexists(target):
+                raise FileExistsError from error
+            partial.rename(target)  # The disk has no hardlinks.
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _partial(target: Path) -> Path:
+    """Media servers ignore a name that starts with a dot."""
+    return target.with_name(f".seedshelf-{hashlib.sha256(target.name.encode()).hexdigest()[:16]}")
+
+
+def _flush(folder: Path) -> None:
+    # Some network disks cannot flush a folder.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

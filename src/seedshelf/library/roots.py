@@ -1,0 +1,74 @@
+"""Telling a mounted library from an empty mount point, and trying a real link into it."""
+
+import os
+import secrets
+from pathlib import Path
+
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.text import Text, say
+from seedshelf.library.faults import explain
+
+MARKER = ".seedshelf-root"
+
+
+def is_marked(root: Path) -> bool:
+    return os.path.isfile(root / MARKER)
+
+
+def marked_for(root: Path) -> str | None:
+    """The path that the root had when it was marked."""
+    try:
+        return (root / MARKER).read_text(encoding="utf-8", errors="replace").strip() or None
+    except OSError:
+        return None
+
+
+def mark(root: Path) -> None:
+    try:
+        (root / MARKER).write_text(f"{root}\n", encoding="utf-8")
+    except FileNotFoundError as error:
+        text = say(
+            "The library folder {root} does not exist. Mount or create it; seedshelf never creates"
+            " a folder that is named in the settings.",
+            root=str(root),
+        )
+        raise Unavailable("library_offline", text) from error
+    except OSError as error:
+        text = say(
+            "Can't write in the library folder {root}: {cause}.",
+            root=str(root),
+            cause=error.strerror or "",
+        )
+        raise Unavailable("library_offline", text) from error
+
+
+def offline(root: Path | str) -> Unavailable:
+    text = say(
+        "The library folder {root} has lost its {marker} file, so its disk is taken to be offline"
+        " and nothing in it is changed. Mount it; if it is mounted, create that file again.",
+        root=str(root),
+        marker=MARKER,
+    )
+    return Unavailable("library_offline", text)
+
+
+def try_link(downloads: Path, root: Path) -> Text | None:
+    """Why a hardlink from one to the other fails. Equal device numbers would prove nothing."""
+    name = f".seedshelf-trial-{secrets.token_hex(4)}"
+    source, target = downloads / name, root / name
+    try:
+        source.touch()
+    except OSError as error:
+        return say(
+            "Can't try a hardlink: can't write in the downloads folder {path} ({cause}).",
+            path=str(downloads),
+            cause=error.strerror or "",
+        )
+    try:
+        os.link(source, target)
+        target.unlink()
+    except OSError as error:
+        return explain(error, downloads, root)
+    finally:
+        source.unlink()
+    return None

@@ -1,0 +1,69 @@
+"""Looking at downloaded files. Nothing here writes to one."""
+
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from seedshelf.domain.text import Text, say
+from seedshelf.domain.torrent import TorrentFile
+
+
+def stat_source(folder: PurePath, file: TorrentFile) -> os.stat_result:
+    """Raises ValueError or OSError unless it is a regular file of its size inside the folder."""
+    path = Path(folder, file.path)
+    status = path.lstat()
+    if not stat.S_ISREG(status.st_mode):
+        raise ValueError("not a regular file")
+    if not path.parent.resolve().is_relative_to(Path(folder).resolve()):
+        raise ValueError("outside the torrent's folder")
+    if status.st_size != file.size:
+        raise ValueError(f"{status.st_size} of {file.size} bytes")
+    return status
+
+
+def find_unreadable(
+    folder: PurePath, client_path: str, files: Iterable[TorrentFile]
+) -> Text | None:
+    """What is wrong with the first wanted file that is not whole on disk."""
+    for file in files:
+        if not file.wanted or not file.size:
+            continue
+        try:
+            stat_source(folder, file)
+        except (OSError, ValueError) as error:
+            return say(
+                "The client has finished {file} in {theirs}, but seedshelf can't read it at {ours}"
+                " ({cause}). If the two see that folder under different paths, set"
+                " qbittorrent.path_map. Then press Retry, which also fetches lost files again.",
+                file=file.path,
+                theirs=client_path,
+                ours=str(folder / file.path),
+                cause=getattr(error, "strerror", None) or str(error),
+            )
+    return None
+
+
+def is_whole(path: str, size: int) -> bool:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and status.st_size == size
+
+
+def looks_mounted(folder: Path) -> bool:
+    """An absent or empty folder may be a disk that is not there."""
+    try:
+        with os.scandir(folder) as entries:
+            return next(entries, None) is not None
+    except OSError:
+        return False
+
+
+def remove_if_empty(folder: Path) -> None:
+    """Remove a torrent's own folder, provided that it holds nothing but empty folders."""
+    for path, _, _ in os.walk(folder, topdown=False):
+        with suppress(OSError):
+            os.rmdir(path)

@@ -1,0 +1,85 @@
+"""Reading the library: what is in it, and whether our links still are."""
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from seedshelf.domain.reconciliation import Targets
+from seedshelf.domain.shelf import Link, LinkStatus
+from seedshelf.library.linking import holds_our_file
+
+
+def title_folders(root: Path) -> list[str]:
+    try:
+        with os.scandir(root) as entries:
+            return sorted(e.name for e in entries if not e.name.startswith(".") and e.is_dir())
+    except OSError:
+        return []
+
+
+def walk(root: Path, folder: str = "") -> Iterator[tuple[str, os.stat_result]]:
+    """Everything but folders below `root/folder`, by its path from the root."""
+    for parent, _, names in os.walk(root / folder):
+        prefix = Path(parent).relative_to(root)
+        for name in names:
+            try:
+                yield (prefix / name).as_posix(), os.lstat(os.path.join(parent, name))
+            except FileNotFoundError:
+                continue
+
+
+@dataclass
+class Findings:
+    present: list[Link] = field(default_factory=list)
+    missing: list[Link] = field(default_factory=list)
+    renamed: list[Link] = field(default_factory=list)
+    """Those of `present` that were found under another name."""
+
+    @property
+    def targets(self) -> Targets:
+        ours = sum(link.status is not LinkStatus.SHARED for link in self.present)
+        return Targets(ours, len(self.missing))
+
+
+class Inspector:
+    """Checks links. It walks a root once at most, and only if a link is not where it was."""
+
+    def __init__(self) -> None:
+        self._inodes: dict[str, dict[int, list[str]]] = {}
+
+    def inspect(self, links: Collection[Link]) -> Findings:
+        """Raises OSError if the disk can't tell."""
+        findings = Findings()
+        for link in links:
+            if _is_there(link):
+                findings.present.append(link)
+            elif moved := self._find_renamed(link):
+                findings.present.append(moved)
+                findings.renamed.append(moved)
+            else:
+                findings.missing.append(link)
+        return findings
+
+    def _find_renamed(self, link: Link) -> Link | None:
+        if link.root not in self._inodes:
+            inodes: dict[int, list[str]] = {}
+            for target, status in walk(Path(link.root)):
+                inodes.setdefault(status.st_ino, []).append(target)
+            self._inodes[link.root] = inodes
+        for target in self._inodes[link.root].get(link.inode, ()):
+            path = Path(link.root, target)
+            # A hidden folder is a share's recycle bin; and the source is not its own link.
+            hidden = any(part[0] in ".#@" for part in Path(target).parts)
+            if not hidden and str(path) != link.source and holds_our_file(link, path.lstat()):
+                return replace(link, target=target)
+        return None
+
+
+def _is_there(link: Link) -> bool:
+    try:
+        status = os.lstat(Path(link.root, link.target))
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    # A library copied to a new disk has new inodes, and tags edited in place change the size.
+    return status.st_size == link.size or status.st_ino == link.inode

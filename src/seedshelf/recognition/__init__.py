@@ -1,0 +1,1 @@
+"""From names to a plan. Pure: outside evidence comes in as arguments."""

@@ -1,0 +1,73 @@
+"""Finding the release in what an author wrote or forwarded."""
+
+import re
+from dataclasses import replace
+
+from seedshelf.recognition.names.dates import YEAR
+from seedshelf.recognition.names.name import Certainty, Name
+from seedshelf.recognition.names.parse import parse_name
+from seedshelf.recognition.titles import is_generic, is_latin
+
+_LINES = 40
+_FIELD = re.compile(r"([^\W\d][\w .]{1,30}?)\s*:\s*(.+)")
+_TITLE_FIELD = re.compile(
+    r"(?:оригинальное|русское|ориг\.)? ?название(?: фильма| сериала)?|(?:original )?title|name",
+    re.I,
+)
+_YEAR_FIELD = re.compile(r"год(?: выпуска| выхода)?|year", re.IGNORECASE)
+_OTHER_FIELD = re.compile(
+    r"описание|о фильме|сюжет|жанр|страна|режисс[её]р|в ролях|качество|видео|аудио|звук|перевод"
+    r"|озвуч\w+|размер|формат|продолжительность|субтитры|сиды|рейтинг|премьера|добавлен\w*|раздел"
+    r"|дата.*|трекер|источник|plot|description|genre|cast|director|size|quality|seed\w*|added|date"
+    r"|video|audio|category|imdb|tracker",
+    re.IGNORECASE,
+)
+_DECORATION = re.compile(r"[\u2190-\u2bff\U0001f000-\U0001faff\ufe0f\u200d*]|https?://\S+|#\w+")
+_LEAD_IN = re.compile(
+    r"^(?:(?:скачать|торрент|найдено|новинка|новая серия|раздача|фильм|сериал|fwd|download)\s*:\s*"
+    r"|скачать (?:торрент )?|\d\d?[.)] (?=.{25}))+",
+    re.IGNORECASE,
+)
+_SITE_SUFFIX = re.compile(r" (?:::|скачать торрент).*", re.IGNORECASE)
+_PRODUCTION_TAGS = re.compile(r"^(?:\([^()]*\) ?|\[[^\[\]]*\] ?)+(?=[А-ЯЁ«])")
+
+
+def read_context(context: str) -> Name | None:
+    """The line that reads most like a release's title, completed by a post's labelled fields."""
+    named: list[Name] = []
+    lines: list[Name] = []
+    year: int | None = None
+    seasons: tuple[int, ...] = ()
+    for raw in context.splitlines()[:_LINES]:
+        line = _LEAD_IN.sub("", _SITE_SUFFIX.sub("", _DECORATION.sub(" ", raw[:600])).strip())
+        field = _FIELD.fullmatch(line)
+        if field and _TITLE_FIELD.fullmatch(field[1]):
+            named.append(parse_name(field[2]))
+        elif field and _YEAR_FIELD.fullmatch(field[1]):
+            year = int(found[0]) if (found := re.search(YEAR, field[2])) else year
+        elif line and not (field and _OTHER_FIELD.fullmatch(field[1])):
+            name = parse_name(_PRODUCTION_TAGS.sub("", line))
+            if not name.title:
+                seasons = seasons or (name.seasons if name.is_series else ())
+            elif not is_generic(name.title):
+                lines.append(name)
+
+    best = max(lines, key=weight, default=None)
+    if named and (best is None or weight(best) < 3):
+        titles = dict.fromkeys(title for name in named for title in name.titles)
+        ordered = tuple(sorted(titles, key=lambda title: not is_latin(title)))
+        best = replace(max(named, key=weight), titles=ordered, is_release=True)
+    if best is None:
+        return Name(seasons=seasons, is_series=True) if seasons else None
+    is_series = best.is_series or bool(seasons) or bool(re.match(r"\W*сериал\b", context, re.I))
+    return replace(
+        best, year=best.year or year, seasons=best.seasons or seasons, is_series=is_series
+    )
+
+
+def weight(name: Name) -> int:
+    """How many of a release's marks a line has. Plain talk has none."""
+    if len(name.title.split()) > 14:
+        return 0
+    numbered = name.is_series or name.certainty is Certainty.MARKED or name.date is not None
+    return 2 * bool(name.year) + 2 * numbered + name.is_release + (len(name.titles) > 1)

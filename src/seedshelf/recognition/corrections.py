@@ -1,0 +1,128 @@
+"""Applying what a person said, now or in a past review."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from seedshelf.domain.plan import Corrections, FileCorrection, Kind, Lesson, Role
+from seedshelf.recognition.titles import is_generic, title_key
+from seedshelf.recognition.torrent.model import Item, Reading, Work
+
+TITLE_DOUBTS = frozenset({"no_title", "title_mismatch", "no_year", "several_titles"})
+
+
+def apply_corrections(reading: Reading, fixes: Corrections) -> None:
+    """The title and the year are those of the main work: the series, or the largest film."""
+    if reading.works:
+        main = reading.works[0]
+        if fixes.kind is Kind.MOVIE and (fixes.title or fixes.candidate):
+            _join_as_parts(reading, main)
+        _correct_work(main, fixes)
+        _renumber(reading, [item for item in reading.videos if item.work is main], fixes)
+    for item in reading.videos:
+        if fix := fixes.files.get(item.file.path):
+            _correct_file(reading, item, fix)
+    episodes = [i for i in reading.videos if i.work and i.work.kind is Kind.EPISODE]
+    if all(item.episodes or item.date or item.season == 0 for item in episodes) and fixes.files:
+        reading.doubts = [doubt for doubt in reading.doubts if doubt.code != "no_episode"]
+
+
+def lesson_keys(work: Work) -> list[str]:
+    return [f"{work.kind}:{title_key(title)}" for title in work.titles if not is_generic(title)]
+
+
+def recall(reading: Reading, lessons: Mapping[str, Lesson]) -> Lesson | None:
+    """What a past review said about this title. Its numbering holds for the same season only."""
+    for work in reading.works[:1]:
+        for lesson in filter(None, map(lessons.get, lesson_keys(work))):
+            years = {lesson.read_year, work.year}
+            if len(years) == 1 or (work.kind is Kind.EPISODE and None in years):
+                same_season = lesson.read_season == read_season(reading)
+                return lesson if same_season else replace(lesson, season=None, episode_offset=0)
+    return None
+
+
+def with_lesson(fixes: Corrections, lesson: Lesson) -> Corrections:
+    if fixes.title or fixes.candidate:
+        return fixes
+    return replace(
+        fixes,
+        title=lesson.title,
+        year=fixes.year if fixes.year is not None else lesson.year,
+        kind=fixes.kind or lesson.kind,
+        season=fixes.season if fixes.season is not None else lesson.season,
+        episode_offset=fixes.episode_offset or lesson.episode_offset,
+    )
+
+
+def read_season(reading: Reading) -> int | None:
+    seasons = {item.season for item in reading.videos if item.season and not item.is_absolute}
+    return min(seasons, default=None)
+
+
+def _correct_work(work: Work, fixes: Corrections) -> None:
+    settled: set[str] = set()
+    if fixes.title or fixes.candidate:
+        settled |= TITLE_DOUBTS - {"no_year"}
+    if fixes.title:
+        work.titles = (fixes.title,)
+    if fixes.year is not None:
+        work.year = fixes.year or None
+    if fixes.year is not None or fixes.candidate:
+        settled.add("no_year")
+    if fixes.kind or fixes.season is not None:
+        settled.add("kind_unsure")
+    work.doubts = [doubt for doubt in work.doubts if doubt.code not in settled]
+
+
+def _renumber(reading: Reading, items: list[Item], fixes: Corrections) -> None:
+    if fixes.season is None and not fixes.episode_offset:
+        return
+    episodes = [i for i in items if i.work and i.work.kind is Kind.EPISODE and not i.date]
+    regular = [item for item in episodes if item.season != 0] or episodes
+    # A pack of several seasons moves as a whole, so that they do not fall on one another.
+    lowest = min((item.season or 0 for item in regular), default=0)
+    several = len({item.season for item in regular}) > 1
+    for item in regular:
+        first = min(item.episodes, default=0)
+        if fixes.season is not None:
+            item.season = (item.season or 0) - lowest + fixes.season
+        if first + fixes.episode_offset > 0 or not several:
+            item.episodes = tuple(max(0, n + fixes.episode_offset) for n in item.episodes)
+        item.is_absolute = False
+    reading.doubts = [doubt for doubt in reading.doubts if doubt.code != "numbering"]
+
+
+def _join_as_parts(reading: Reading, main: Work) -> None:
+    """Told that undated videos are one film with this title: they are its parts."""
+    videos = sorted(reading.videos, key=lambda item: item.file.path)
+    if len(reading.works) > 1 and len(videos) <= 8 and not any(w.year for w in reading.works):
+        for part, item in enumerate(videos, 1):
+            item.work, item.part = main, part
+
+
+def _correct_file(reading: Reading, item: Item, fix: FileCorrection) -> None:
+    work = item.work
+    if work is None or item.role is not Role.VIDEO:
+        return
+    numbered = fix.episodes or fix.season is not None
+    kind = fix.kind or (Kind.EPISODE if numbered else work.kind)
+    if fix.title or fix.year is not None or kind is not work.kind:
+        like = next((other for other in reading.works if other.kind is kind), work)
+        base = work if kind is work.kind else like
+        year = base.year if fix.year is None else fix.year or None
+        wanted = Work(kind, (fix.title,) if fix.title else base.titles, year)
+        item.work = next((w for w in reading.works if w.key == wanted.key and not w.doubts), wanted)
+    if kind is Kind.MOVIE:
+        item.season, item.episodes, item.date = None, (), None
+        item.part = item.part if fix.part is None else fix.part or None
+        return
+    item.season = (
+        fix.season
+        if fix.season is not None
+        else 1
+        if item.season is None or (item.date and fix.episodes)
+        else item.season
+    )
+    if fix.episodes is not None:
+        item.episodes, item.date = fix.episodes, None
+    item.part, item.is_absolute = None, item.is_absolute and not numbered

@@ -1,0 +1,71 @@
+"""Years, and the dates of daily shows."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+YEAR = r"(?:18[89]\d|19\d\d|20[0-3]\d)"
+_YEAR = re.compile(rf"(?<![^\W_])({YEAR})(?:\s?-\s?({YEAR}|\d\d(?=\))))?(?:\s?гг?)?(?![^\W_])")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
+_FORMS = [
+    re.compile(rf"(?<![^\W_])(?:{form})(?![^\W_])", re.IGNORECASE)
+    for form in (
+        rf"(?P<y>{YEAR})(?P<gap>[ ./x-])(?P<m>\d\d)(?P=gap)(?P<d>\d\d)",
+        rf"(?P<d>\d\d)(?P<gap>[ ./-])(?P<m>\d\d)(?P=gap)(?P<y>{YEAR})",
+        rf"(?P<y>{YEAR})(?P<m>\d\d)(?P<d>\d\d)",
+        rf"{_DAY}[ .-]{_MONTH}[ .,-]+(?P<y>{YEAR})",
+        rf"{_MONTH}[ .-]{_DAY}[ .,-]+(?P<y>{YEAR})",
+        r"(?<=[ .])(?P<y>[0-3]\d)(?P<m>[01]\d)(?P<d>[0-3]\d)",
+        r"(?<=[ .(\[])(?P<y>[12]\d)\.(?P<m>[01]\d)\.(?P<d>[0-3]\d)(?![.-]\d\d\b)",
+    )
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Dated:
+    start: int
+    end: int
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Year:
+    start: int
+    end: int
+    value: int
+    in_brackets: bool
+    is_range: bool
+
+
+def find_date(text: str) -> Dated | None:
+    for form in _FORMS:
+        for match in form.finditer(text):
+            year, day = int(match["y"]), int(match["d"])
+            name = match["m"][:3].lower()
+            month = _MONTHS.index(name) + 1 if name in _MONTHS else int(name)
+            if month > 12:  # The American order.
+                month, day = day, month
+            try:
+                found = date(year + 2000 * (year < 100), month, day)
+            except ValueError:
+                continue
+            return Dated(match.start(), match.end(), found.isoformat())
+    return None
+
+
+def find_years(text: str) -> list[Year]:
+    return [
+        Year(
+            match.start(),
+            match.end(),
+            int(match[1]),
+            in_brackets=text[match.start() - 1 : match.start()] in ("(", "["),
+            is_range=bool(match[2]),
+        )
+        for match in _YEAR.finditer(text)
+    ]

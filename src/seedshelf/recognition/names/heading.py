@@ -1,0 +1,101 @@
+"""Turning the front of a name into its titles."""
+
+import re
+
+from seedshelf.recognition.names.tags import TECHNICAL, without_trailing_tags
+from seedshelf.recognition.titles import is_cyrillic, is_latin
+
+_HAN = r"\u3040-\u30ff\u3400-\u9fff"
+_HAS_HAN = re.compile(f"[{_HAN}]")
+_GROUP = re.compile(r"^(?:\d+ (?=\[))?\[[^\]]*\][ .-]*|^\((?!\d+\))[\w-]+\) ")
+_BRACKETS = re.compile(r"\[([^\]]*)(?:\]|$)")
+_SEASONAL = re.compile(
+    r"★?\d*年?\d*[一四七十]?月?新番★?|★[^★\[]*★|国漫|國漫|招募\w*|合集|字幕[组組]"
+)
+_LATIN_RUN = re.compile(rf"[A-Za-z][^{_HAN}]*")
+_SHORT_FORM = re.compile(r"(?<![^\W_])(?:[^\W\d_]\.){2,}(?:[^\W\d_](?![^\W_]))?")
+_ALSO_KNOWN_AS = re.compile(r" +[/|] *| *[/|] +|[ .]a\.?k\.?a\.?[ .]", re.IGNORECASE)
+_DOMESTIC = re.compile(r"[\[,/] ?(?:СССР|Россия|Украина|Беларусь)\b")
+
+
+def split_group(text: str) -> tuple[str, bool]:
+    """Drop a leading `[Group]`, and say if there was one."""
+    group = _GROUP.match(text)
+    if group is None:
+        return text, False
+    rest = text[group.end() :]
+    if re.match(r"\[\d{1,4}(?:v\d)?\]", rest) and " " in group[0].strip():
+        return text, True  # `[Title][07]`: there is no group.
+    # In `[Title 1998] [BDRemux]` and `[S01E02] Name` the brackets hold the substance.
+    if not rest or re.search(r"[ \[](?:19|20)\d\d\]|\[s?\d+[ex.]\d+\]", group[0], re.IGNORECASE):
+        return text, False
+    return rest, True
+
+
+def read_titles(front: str, whole: str = "") -> tuple[str, ...]:
+    """The titles in the text before a name's numbers, year and tags; the original first."""
+    front = _SEASONAL.sub("", front).replace("[]", "").strip()
+    if front.startswith("["):
+        front = _pick_brackets(front)
+    if _HAS_HAN.search(front):
+        pieces = front.split("/")
+        if not any(map(is_latin, pieces)):
+            pieces = [half for piece in pieces for half in _split_scripts(piece)]
+    else:
+        pieces = _ALSO_KNOWN_AS.split(_without_asides(front))
+    titles = list(dict.fromkeys(filter(None, map(clean_title, pieces))))
+    if len(titles) == 1 and (
+        both := re.fullmatch(r"([^a-zA-Z]+[а-я]) ([A-Z][^а-яА-Я]{5,})", titles[0])
+    ):
+        titles = [titles[0], *both.groups()] if " " not in both[2] else list(both.groups())
+    if _DOMESTIC.search(whole):
+        return tuple(titles)
+    return tuple(sorted(titles, key=lambda title: not is_latin(title)))
+
+
+def clean_title(text: str) -> str:
+    text = _without_asides(text).strip()
+    dotted = " " not in text.strip(" -") or text.count(".") > text.count(" ") + 1
+    if dotted and "." in text:
+        kept = _SHORT_FORM.sub(lambda form: form[0].rstrip(".").replace(".", "\0") + "\0.", text)
+        text = kept.replace(".", " ").replace("\0", ".")
+    elif dotted and text.count("-") > 1 and text.islower():
+        text = text.replace("-", " ")
+    text = without_trailing_tags(" ".join(text.split()).rstrip(" -,:;~+|/"))
+    text = re.sub(r"^[^\w(\[«\"'¿¡#$@]+|[ \-,:;~+|/(\[]+$", "", text)
+    if text[:1] + text[-1:] in ("«»", '""') and text.count(text[-1]) <= 2 - (text[0] == "«"):
+        text = text[1:-1]
+    return text if re.search(r"\.\w\.$|\.\.$", text) else text.rstrip(". ")
+
+
+def _without_asides(text: str) -> str:
+    """Drop the brackets at the end: a director, another title, a tag. `(US)` tells shows apart."""
+    text = re.sub(r"(?<=.)[(\[{][^)\]}]*$", "", text).rstrip(" .-")
+    while aside := re.search(r"(?<=.)(?:\((?![A-Z]{2}\))[^()]*\)|\[[^\[\]]*\]|\{[^{}]*\})$", text):
+        text = text[: aside.start()].rstrip(" .-")
+    return text
+
+
+def _pick_brackets(front: str) -> str:
+    """In `[Group][题目][Title][03]` the title is one of the brackets, unless text follows them."""
+    outside = re.sub(r"^(?:\[[^\]]*(?:\]|$)[ .-]*)+", "", front)
+    if re.search(r"\w", outside):
+        return outside
+    inside: list[str] = [part.strip() for part in _BRACKETS.findall(front)]
+    inside = [p for p in inside if re.search(r"[^\W\d]", p) and not TECHNICAL.search(p)]
+    inside = [p for p in inside if p.lower() not in ("movie", "ova", "tv", "gb", "big5")] or [""]
+    return next((part for part in inside if re.search("[A-Za-z]{3}", part)), inside[0])
+
+
+def _split_scripts(piece: str) -> list[str]:
+    """`题目 Title` is two titles; a Latin word or two inside a Chinese title is not."""
+    piece = _without_asides(piece.strip())
+    if not _HAS_HAN.search(piece) or is_cyrillic(piece):
+        return [piece]
+    runs = [
+        run for run in _LATIN_RUN.finditer(piece) if run.start() == 0 or run.end() == len(piece)
+    ]
+    longest = max(runs, key=lambda run: len(run[0]), default=None)
+    if longest is None or len(longest[0].strip()) < 5:
+        return [piece]
+    return [piece[: longest.start()] + piece[longest.end() :], longest[0]]

@@ -1,0 +1,213 @@
+"""Seasons and episodes that a name marks as such: by `S01E02`, `1x02`, or a word."""
+
+import re
+from dataclasses import dataclass
+
+from seedshelf.recognition.names.name import Certainty
+from seedshelf.recognition.names.tags import END, START
+
+_LONGEST_RUN = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Numbers:
+    """Seasons, episodes or both, and where in the name they stand."""
+
+    start: int
+    end: int
+    seasons: tuple[int, ...] = ()
+    episodes: tuple[int, ...] = ()
+    certainty: Certainty = Certainty.MARKED
+
+
+def run(first: int, last: int | str | None) -> tuple[int, ...]:
+    last = int(last or first)
+    return tuple(range(first, last + 1)) if 0 < last - first < _LONGEST_RUN else (first,)
+
+
+def _rule(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_SEASON_WORD = (
+    r"(?:seasons?|saisons?|temporadas?|temp|staffeln?|stagion[ei]|seizoen|sezon(?:[uy]|ul)?|s[äæe]song?"
+    r"|kausi|évad|série(?= \d+\. díl)|[сc]езон[ыаи]?|сезонов|시즌)"
+)
+_EPISODE_WORD = (
+    r"(?:[eé]pisod(?:es?|i[oe]s?|ul)|episódios?|eps?|folgen?|afl(?:evering)?|cap[ií]tulo|odc(?:inek)?"
+    r"|avsnitt|jakso|díl|tập|rész|puntata|b[oö]l[uü]m|ser(?:i[jy]?a|ya|ii|iy|ij)|vypusk|[сc]ери[яий]|сері[яїй]|сер"
+    r"|эпизод[ыа]?|выпуск[иа]?)"
+)
+_OF = r"(?:of|из|iz|з|von|de)"
+_ORDINAL = r"(?:st|nd|rd|th|[ªº°ao]|-?[ыои]?й|-?а?я|ère|e)"
+_SPELLED = {
+    word: number
+    for line in (
+        "one two three four five six seven eight nine ten",
+        "first second third fourth fifth sixth seventh eighth ninth tenth",
+        "первый второй третий четвертый пятый шестой седьмой восьмой девятый десятый",
+        "i ii iii iv v vi vii viii ix x",
+        "一 二 三 四 五 六 七 八 九 十",
+    )
+    for number, word in enumerate(line.split(), 1)
+}
+_ORDINAL_WORDS = "|".join(list(_SPELLED)[10:30])
+_NOT_A_TAG = r"(?![\dpi]|[ .]?(?:bit|ch)\b|\.\d\b)"
+
+_PAIRS = [
+    _rule(r"(?<![a-z])s(\d{1,4})[ .:,-]{0,3}(?:episode|ep|xe|e|x)[ .(]?(\d{1,5})(?:v\d)?"),
+    _rule(r"(?<=[a-z])s(\d\d)e(\d\d)"),
+    _rule(
+        r"(?<!\d)(?<!\D\d\.)(?!^\dx\d\b)(\d\d?|(?:19|20)\d\d(?=x\d\d\b))[xх×](?!26[45])(\d{1,3})(?![\dp])"
+    ),
+    _rule(rf"{START}(?:se|t)[ .]?(\d\d?)[ .]?(?:afl|ep|e)[ .]?(\d{{1,3}})"),
+    _rule(rf"{START}(\d\d?)e(\d\d){END}"),
+    _rule(rf"(?:{START}{_EPISODE_WORD}[ .]|\[(?=\d\d?\.\d\d\]))(\d\d?)\.(\d\d)(?![\d.]?\d)"),
+    _rule(rf"{START}cap[ .]?(\d\d?)(\d\d){END}"),
+]
+_NEXT_EPISODE = _rule(
+    r"(?P<gap>[ .+&,-]{0,3})(?:s\d{1,4}[ .]?(?:ep?|x)|(?:19|20)\d\dx(?=\d\d\b)|\d\d?x|ep?|(?<=\d)x|"
+    r"(?<=-)x)"
+    rf"(?!26[45])(?P<marked>\d{{1,4}}){_NOT_A_TAG}"
+    rf"|(?P<joint>[-+&~,])(?P<bare>\d{{1,4}})(?:{END}(?!\.\d\b)|(?=v\d))"
+)
+_CAP_RANGE = _rule(r" \d\d?(\d\d)\]")
+
+
+def season_and_episodes(text: str) -> Numbers | None:
+    match = next(filter(None, (rule.search(text) for rule in _PAIRS)), None)
+    if match is None:
+        return None
+    episodes, end = _more_episodes(text, int(match[2]), match.end())
+    if "cap" in match[0].lower() and (last := _CAP_RANGE.match(text, end)):
+        episodes = run(episodes[0], last[1])
+    return Numbers(match.start(), end, (int(match[1]),), episodes)
+
+
+def _more_episodes(text: str, first: int, end: int) -> tuple[tuple[int, ...], int]:
+    episodes = [first]
+    while more := _NEXT_EPISODE.match(text, end):
+        number = int(more["marked"] or more["bare"])
+        if not 0 < number - episodes[-1] < (_LONGEST_RUN if more["marked"] else 400):
+            break
+        is_range = not {"-", "~"}.isdisjoint(more["gap"] or more["joint"] or "")
+        is_range |= not more["gap"] and not more["joint"] and number - episodes[-1] < 5
+        episodes += run(episodes[-1], number)[1:] if is_range else [number]
+        end = more.end()
+    return tuple(episodes), end
+
+
+_SEASON_AFTER_WORD = _rule(
+    rf"{START}(?:(?:all )?{_SEASON_WORD}[ .:#(\[-]{{0,3}}(?P<n>\d\d?|(?:19|20)\d\d$)|(?<!')(?<!\d-)s(?P<s>\d\d?|\d{{4}})"
+    rf"|(?<!['.])s[ .](?P<spaced>0\d)|(?:series|тв|tv)[ .-]?(?P<series>\d\d?)(?![ .]?-[ .]?\d\d))"
+    rf"(?:{END}|(?=d\d))(?![ .]?{_EPISODE_WORD}{END}(?![ .:№#(]*\d{{1,3}}(?![\dp])))"
+)
+_SEASON_BEFORE_WORD = _rule(
+    rf"{START}(\d\d?)(?:(?:-|, ?(?:\d\d?, ?)*| и )(\d\d?))?(?P<ordinal>{_ORDINAL})?[ .]{{0,2}}"
+    rf"(?P<word>{_SEASON_WORD}){END}"
+)
+_SEASON_SPELLED = _rule(
+    rf"{START}(?:(?:{_SEASON_WORD}|тв|tv(?=-))[ .:-]+({'|'.join(_SPELLED)})"
+    rf"|({_ORDINAL_WORDS})[ .]{_SEASON_WORD}){END}|第([\d一二三四五六七八九十]{{1,2}})[季期]"
+)
+_EPISODE_FOLLOWS = _rule(rf"[ .,]+\d{{1,3}}[ .]{{1,2}}(?!ep){_EPISODE_WORD}{END}")
+_NEXT_SEASON = _rule(
+    rf"(?P<gap>[ .]?(?:-|~|to|thru|a|à|по)[ .]?|[ .,+&]{{1,4}}(?:and |и )?)"
+    rf"(?P<marker>s|{_SEASON_WORD}[ .]?)?(?P<n>\d\d?){END}(?!\.\d\b(?!\.\d))"
+    rf"(?![ .]?{_EPISODE_WORD}{END}(?![ .:]*\d))"
+)
+
+
+def seasons(text: str) -> Numbers | None:
+    after, before = _SEASON_AFTER_WORD.search(text), _SEASON_BEFORE_WORD.search(text)
+    if before and _EPISODE_FOLLOWS.match(text, before.end()):
+        after = None
+    if before:
+        # In `2 сезон 05` the number in front is the season; in `Room 13 Season 2` it is not.
+        foreign = not before["word"].lower().startswith(("season", "saison", "staffel", "temp"))
+        rest = text[after.end() :] if after else ""
+        is_episode = (
+            foreign
+            and after
+            and after.start() == before.start("word")
+            and (
+                re.match(r"[ .:]*0\d", text[before.end() :]) or re.match(rf"-\d|[ .]{_OF}\b", rest)
+            )
+        )
+        if not after or before["ordinal"] or is_episode:
+            return Numbers(before.start(), before.end(), run(int(before[1]), before[2]))
+    if after:
+        return _more_seasons(text, after)
+    if spelled := _SEASON_SPELLED.search(text):
+        word = next(filter(None, spelled.groups())).lower()
+        number = int(word) if word.isdecimal() else _SPELLED.get(word)
+        return Numbers(spelled.start(), spelled.end(), (number,)) if number else None
+    return None
+
+
+def _more_seasons(text: str, first: re.Match[str]) -> Numbers:
+    digits = next(filter(None, first.groups()))
+    found, end = [int(digits)], first.end()
+    while more := _NEXT_SEASON.match(text, end):
+        number, gap = int(more["n"]), more["gap"].strip(" .")
+        is_range = (gap != "" and gap[0] not in ",+&aи") or gap == "a"
+        # `S2 - 07` and `Season 11 01` go on with an episode, not with a season.
+        padded = more["n"][0] == "0" and digits[0] != "0"
+        dashed = more["gap"] == " - " and (len(more["n"]) > 1 or not first["n"])
+        apart = not gap and (number != found[-1] + 1 or (not first["n"] or more["n"][0] == "0"))
+        far = is_range and not first["n"] and len(more["n"]) > len(digits)
+        if number <= found[-1] or (not more["marker"] and (padded or dashed or apart or far)):
+            break
+        found += run(found[-1], number)[1:] if is_range else [number]
+        end = more.end()
+    return Numbers(first.start(), end, tuple(found))
+
+
+_EPISODES: list[re.Pattern[str]] = [
+    _rule(r"第\s?(\d{1,4})(?:-(\d{1,4}))?\s?[话話集回]|(\d{1,4})[화회話话]"),
+    _rule(
+        rf"{START}(?:{_EPISODE_WORD}[ .:#№(-]{{0,3}}|e(?=\d\d|\d-\d)|#)(?!(?:19|20)\d\d\b)"
+        rf"(\d{{1,4}})(?:v\d)?"
+        r"(?:(?:[-~&+]| (?:to|ao?|à|по|~|&) | - (?=(?:ep?)?\d+ *(?:[\])\[(]|$)))(?:ep?)?"
+        rf"(\d{{1,4}}){_NOT_A_TAG}|e(\d{{2,4}}))?{END}"
+    ),
+    _rule(
+        rf"{START}(\d{{1,4}})(?:-(\d{{1,4}}))?{_ORDINAL}?[ .]{{0,2}}(?!episodes"
+        rf"|eps){_EPISODE_WORD}{END}"
+    ),
+]
+_N_OF_M = _rule(
+    rf"{START}(?<!dis[ck][ .])(?<!cd[ .])(?<!dvd[ .])(\d{{1,4}})(?:-(\d{{1,4}}))?[ .]?{_OF}[ .]?"
+    rf"(?:\d{{1,4}}{END}|[?xх]+)"
+)
+_ALL_OF = _rule(r"(?<=\[)(\d{1,4}) из \1\]")
+_A_COUNT = _rule(rf"{START}\d+[ .]?(?:серий|serij|seriy|episodes|eps){END}|\[\d+(?:\+\d+)? из ")
+
+
+def episodes(text: str) -> Numbers | None:
+    for rule in (*_EPISODES, _N_OF_M):
+        for match in rule.finditer(text):
+            first, *last = (int(group) for group in match.groups() if group)
+            if rule is _N_OF_M and (whole := _ALL_OF.match(text, match.start())):
+                return Numbers(match.start(), whole.end(), (), run(1, whole[1]))
+            if not last and _A_COUNT.match(text, max(0, match.start() - (rule is _N_OF_M))):
+                continue
+            return Numbers(match.start(), match.end(), (), run(first, last[0] if last else None))
+    return None
+
+
+_PART = _rule(
+    rf"{START}(?:part|pt|chapter|teil|partie|parte|часть|глава|фильм)[ .]?"
+    rf"(\d\d?|{'|'.join(_SPELLED)}){END}"
+)
+
+
+def part(text: str) -> tuple[int, ...]:
+    """`Part Two`. It is an episode only in what is known to be a series."""
+    match = _PART.search(text)
+    return (_SPELLED.get(match[1].lower()) or int(match[1]),) if match else ()
+
+
+def counts_episodes(text: str) -> bool:
+    """`[10 из 24]` and `12 серий` tell of a series, and name no episode."""
+    return _A_COUNT.search(text) is not None

@@ -1,0 +1,199 @@
+"""One release name in, its facts out.
+
+Our rules read the forms that they know. PTT, which knows far more tags, settles where the title
+ends when nothing else does, and describes a release's picture.
+"""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from seedshelf.recognition.names import bare, marked
+from seedshelf.recognition.names.dates import Year, find_date, find_years
+from seedshelf.recognition.names.heading import read_titles, split_group
+from seedshelf.recognition.names.marked import Numbers
+from seedshelf.recognition.names.name import Certainty, Name
+from seedshelf.recognition.names.tags import EDITION, TECHNICAL, first_tag, tidy, words
+from seedshelf.recognition.titles import is_generic, is_latin, title_key
+
+_SERIES_WORDS = words(
+    r"(?:complete|full|tv|mini) ?series|(?:мини |теле|мульт)?сериал|все сезоны|все серии|batch"
+    r"|(?<=\[)(?:tv|тв)(?=[\]+])|all seasons|int[eé]grale"
+)
+_NOT_EPISODE = words(r"vol(?:ume)? ?\d+(?:v\d)?|(?:ova|oad|ona|sp|nc ?op|nc ?ed) ?\d*")
+_LATIN_BEFORE = re.compile(r"\][ .]([A-Za-z][^\[\]]+)$")
+_NUMBERS_IN_FRONT = re.compile(r"^[\[(]?(\d{1,3})(?:-(\d{1,3}))?(?:v\d)?(?![^\W_])")
+
+
+@lru_cache(maxsize=2048)
+def parse_name(name: str, *, bare_numbers: bool = True) -> Name:
+    """Without `bare_numbers`, a number that nothing marks as an episode stays in the title."""
+    whole = tidy(name)
+    text, is_fansub = split_group(whole)
+    date = find_date(text)
+    # A date's digits must not be read as anything else.
+    plain = text[: date.start] + "¦" * (date.end - date.start) + text[date.end :] if date else text
+
+    years = find_years(plain)
+    season, episode = _read_numbers(plain, is_fansub, bool(years), dated=date is not None)
+    if episode and episode.certainty is Certainty.BARE and not bare_numbers:
+        episode = None
+    marks = [each.start for each in (season, episode, date) if each]
+    other = _NOT_EPISODE.search(plain, 1) if is_fansub else None
+    end = min([first_tag(plain), *marks, *([other.start()] if other else [])])
+    year = _pick_year(plain, years, end, [each for each in (season, episode) if each])
+
+    if year and year.start <= 1 and not marks:
+        front = plain[year.end : end].lstrip(")]. -")
+    else:
+        front = plain[: min(end, year.start) if year else end]
+    titles = read_titles(front, whole)
+    if " / " in plain[end:] and titles and (season or episode):
+        titles = _with_later_titles(titles, plain[end:], whole)
+    if (
+        season
+        and titles
+        and not is_latin(titles[0])
+        and (latin := _LATIN_BEFORE.search(plain, end, season.start))
+    ):
+        titles = (*read_titles(latin[1]), *titles)
+    if titles and not year and not marks:
+        titles = (_trimmed_by_library(titles[0], whole), *titles[1:])
+
+    return Name(
+        titles=titles,
+        year=year.value if year else None,
+        seasons=season.seasons if season else episode.seasons if episode else (),
+        episodes=episode.episodes if episode else (),
+        date=date.value if date else None,
+        certainty=episode.certainty if episode else Certainty.NONE,
+        year_is_first=bool(year and (year.is_range or year.start < min(marks, default=0))),
+        is_series=bool(season or marked.counts_episodes(plain) or _SERIES_WORDS.search(plain)),
+        is_fansub=is_fansub,
+        is_release=TECHNICAL.search(whole) is not None,
+    )
+
+
+def parse_path(path: str) -> Name:
+    """A file's name, with whatever it lacks taken from its folders."""
+    *folders, file = [part for part in re.split(r"[/\\]", path) if part] or [""]
+    name = parse_name(file)
+    above = [parse_name(folder) for folder in reversed(folders[-3:])]
+    in_season = bool(above) and len(above[0].seasons) == 1 and not above[0].episodes
+    if in_season and name.certainty < Certainty.MARKED and not name.date:
+        name = _as_file_of_season(name, file, above[0].seasons[0])
+    if above and above[0].episodes and above[0].certainty > name.certainty and above[0].seasons:
+        return above[0]
+    of_film = next((folder for folder in above[:2] if folder.year), None)
+    if of_film and not name.episodes and not name.year and not name.date:
+        return of_film
+    if folders and name.episodes and not name.seasons and title_key(folders[-1]) == "specials":
+        return replace(name, seasons=(0,), titles=name.titles or above[-1].titles)
+    for folder in above:
+        if not name.seasons and name.episodes and len(folder.seasons) == 1:
+            name = replace(name, seasons=folder.seasons)
+        is_short_form = (
+            folder.is_release and folder.seasons and re.fullmatch(r"[a-z]+-[a-z]+", name.title)
+        )
+        if (is_generic(name.title) or is_short_form) and not is_generic(folder.title):
+            name = replace(name, titles=folder.titles, year=name.year or folder.year)
+    return name
+
+
+def describe_version(name: str) -> tuple[str | None, str | None]:
+    """A release's edition and resolution, which tell two copies of one work apart."""
+    edition = EDITION.search(tidy(name))
+    label = edition and " ".join(re.split(r"[ ._-]+", edition[0])).title().replace("'S", "'s")
+    return label, _by_library(name).get("resolution")
+
+
+def _read_numbers(
+    text: str, is_fansub: bool, has_year: bool, dated: bool
+) -> tuple[Numbers | None, Numbers | None]:
+    """The part that gives the season, and the part that gives the episodes."""
+    season = marked.seasons(text)
+    if both := marked.season_and_episodes(text):
+        start = min(both.start, season.start if season else both.start)
+        loose = is_fansub and bare.episodes(
+            text[: both.start].rstrip(" -(["), bare.Clues(True, False, None)
+        )
+        if loose and (text[loose.start : loose.end].strip()[0] == "-" or loose.episodes[0] > 100):
+            start = loose.start  # `Title - 05 - S01E05` gives the absolute number too.
+        return replace(both, start=start), both
+    episode = marked.episodes(text)
+    if episode and season and season.start < episode.end and episode.start < season.end:
+        episode = marked.episodes(" " * season.end + text[season.end :])
+    # In `Star Saga Episode 4 A New Start 1977` the episode is part of a film's title.
+    if episode and not season and re.match(r"episode", text[episode.start :], re.IGNORECASE):
+        after = text[episode.end : first_tag(text)]
+        if (
+            len(episode.episodes) == 1
+            and not is_fansub
+            and re.search(r"[a-z].*\b(19|20)\d\d\b", after)
+        ):
+            return None, None
+    if episode is None and not dated:
+        episode = bare.episodes(text, bare.Clues(is_fansub, has_year, season))
+        if episode and season and episode.start < season.end:
+            episode = episode if episode.certainty is Certainty.STYLED else None
+    return season, episode
+
+
+def _pick_year(text: str, years: list[Year], end: int, numbers: list[Numbers]) -> Year | None:
+    """A name may start with a year that is its title, and a title may end in one."""
+    years = [y for y in years if not any(n.start <= y.start < n.end for n in numbers)]
+    later = [year for year in years if year.start > 1 or (year.start == 1 and not year.in_brackets)]
+    in_front = [year for year in later if year.start < end]
+    if bracketed := [year for year in in_front if year.in_brackets]:
+        return bracketed[0]
+    if in_front:
+        return in_front[-1]
+    if later:
+        return later[0]
+    set_apart = years and (years[0].in_brackets or re.match(r" - \D|\. \D", text[years[0].end :]))
+    return years[0] if set_apart and not numbers else None
+
+
+def _with_later_titles(titles: tuple[str, ...], rest: str, whole: str) -> tuple[str, ...]:
+    """`Название (2 сезон) / Title / 2023`: the second title follows the numbers."""
+    match = re.match(r"[^/]*?[)\]\d] / ([^/]+?)(?: / |[(\[]|$)", rest)
+    other = parse_name(match[1]) if match and len(titles) == 1 else None
+    if other is None or not other.title or other.is_release or other.title.isdecimal():
+        return titles
+    if not re.match(r"[^/]*[)\]] / ", rest) and not other.seasons:
+        return titles
+    return read_titles(" / ".join((*titles, other.title)), whole)
+
+
+def _as_file_of_season(name: Name, file: str, season: int) -> Name:
+    """In a season's folder a number at the front of a file's name is its episode."""
+    match = _NUMBERS_IN_FRONT.match(tidy(file))
+    if match is None:
+        return name
+    first = int(match[1])
+    fused = first > 100 and first // 100 == season
+    episodes = (first % 100,) if fused else marked.run(first, match[2])
+    return replace(
+        name, titles=(), seasons=(season,), episodes=episodes, certainty=Certainty.MARKED
+    )
+
+
+def _trimmed_by_library(title: str, name: str) -> str:
+    """With no year or number to end the title, PTT's many tags may end it sooner than ours."""
+    found = _by_library(name)
+    shorter = str(found.get("title", ""))
+    is_tagged = TECHNICAL.search(name) and not found.get("episodes") and not name.startswith("[")
+    tail = title[len(shorter) :].split()
+    if is_tagged and shorter and title.startswith(shorter + " ") and all(w.isupper() for w in tail):
+        return shorter
+    return title
+
+
+def _by_library(name: str) -> dict[str, Any]:
+    from PTT import parse_title  # Compiling its patterns is slow, so wait until they are needed.
+
+    try:
+        return dict(parse_title(name[:300]))
+    except (ValueError, IndexError, TypeError, OverflowError):
+        return {}

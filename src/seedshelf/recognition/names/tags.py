@@ -1,0 +1,101 @@
+"""The words of a release name that are not its title."""
+
+import re
+import unicodedata
+
+from seedshelf.recognition import media
+
+START, END = r"(?<![^\W_])", r"(?![^\W_])"
+"""Word edges that also hold at an underscore."""
+
+
+def words(pattern: str, flags: int = re.IGNORECASE) -> re.Pattern[str]:
+    """Match whole words. A space in the pattern stands for any of a name's separators."""
+    return re.compile(f"{START}(?:{pattern.replace(' ', '[ ._-]')}){END}", flags)
+
+
+_PICTURE = r"(?:bd|hd)?(?:\d{3,4}[x×]\d{3,4}p?|\d{3,4}[pi](?:\d\d)?)|[48]k|uhd|fhd|hdr(?:10)?|sdr"
+_SOURCE = (
+    r"blu ?ray|b[dr] ?(?:rip|remux|mux|25|50)|bd|remux|web ?(?:dl|rip|hd|mux)(?:rip)?|dvd ?(?:rip"
+    r"|scr"
+    r"|mux)|dvd[59r]?|[hps]dtv(?:rip)?|(?:hd|tv|sat|vhs|cam|dvb|iptv|ld|dl) ?rip|dsr|hdcam|hdts"
+    r"|telesync|amzn|dsnp|hmax|atvp|ntsc|web(?= (?:[hx] ?26|\d{3,4}p))"
+)
+_CODEC = (
+    r"[xh] ?26[45]|hevc|avc|av1|xvid|divx|hi10p?|(?:8|10) ?bits?|aac(?:\d \d)?|e?ac ?3d?|dts(?:hd)?"
+    r"|dd[p+]?[257] [01]|truehd|flac|mp3|mkv|mp4|avi"
+)
+_SUBS = r"vostfr|subfrench|truefrench|(?:dual|multi) ?(?:audio|áudio|subs?)|\w{2,3}subs?(?<=subs)"
+TECHNICAL = words(f"{_PICTURE}|{_SOURCE}|{_CODEC}|{_SUBS}")
+"""These end a title wherever they stand."""
+
+EDITION = words(
+    r"(?:director'?s|final|despecialized|deluxe|definitive|limited|theatrical|extended|ultimate|special|collector'?s|assembly|unrated"
+    r"|\d+th anniversary|international) (?:cut|edition|version)(?: fassung)?|extended|theatrical"
+    r"|unrated|uncut|remastered|imax|criterion|open matte|режисс[её]рская версия|расширенная версия"
+    r"|театральная версия"
+)
+_STATUS = (
+    r"(?:the )?complete(?: (?:series|collection|seasons?))?|(?:full|tv|mini) ?series|completa"
+    r"|int[eé]grale?|proper|repack|rerip|internal|dubbed|subbed|batch|multi|dl|все сезоны|все серии"
+    r"|полный|remaster|restored|uncensored|(?:the )?complete collection|all seasons"
+)
+# These are ordinary words too, so they count only in capitals.
+_CAPITALS = (
+    r"(?-i:DC|SE|CE|HD|HQ|3D|WS|FS|OM|PL|CZ|FR|NL|VF[FQI2]?|VO|PAL|RAW|CUSTOM|LIMITED|REAL|FULL|STV"
+    r"|DOKU|RETAIL|READ ?NFO|HYBRID|EXTRAS|COLLECTION|DUAL|WEB|NF|TV|TS|CAM|HC|KORSUB|V\d)"
+)
+_LANGUAGE = (
+    r"german|french|italian|spanish|swedish|danish|norwegian|finnish|dutch|polish|russian|korean"
+    r"|japanese|chinese|latino|castellano|dublado|legendado|hindi|tamil|telugu|rus|eng|ita|jap|ger"
+)
+_TRAILING = re.compile(
+    rf"[ ._-](?:{EDITION.pattern}|{words(_STATUS).pattern}|{_CAPITALS}|(?P<language>{_LANGUAGE}))$",
+    re.IGNORECASE,
+)
+_GERMAN_SCENE = words(r"(?<= )german (?:dl|ac3d?|dts|dubbed|ml)")
+
+_DOMAIN = (
+    r"(?:www[._ ][\w-]+(?:\.[\w-]+)?[._ ][a-z]{2,8}|[\w-]+\.(?:com|org|net|info|ru|to|tv|me|cc|ws"
+    r"|io|se|mx|nz|club))"
+)
+_SITE_IN_BRACKETS = re.compile(rf"[\[({{【]\s*{_DOMAIN}\s*[\])}}】][ ._-]*", re.IGNORECASE)
+_SITE_IN_FRONT = re.compile(
+    rf"^(?:{_DOMAIN}[ _]+-+[ _]+|www\.[\w-]+\.[a-z]{{2,6}}[ ._@-]+|{_DOMAIN}@|@\w+ +- +)",
+    re.IGNORECASE,
+)
+_CHECKSUM = re.compile(r"[\[(][0-9A-Fa-f]{8}[\])]")
+_LIBRARY_ID = re.compile(r"[\[{(](?:tmdb|tvdb|imdb|edition)(?:id)?[-=][^\]})]*[\]})]", re.I)
+_SAME_MARKS = str.maketrans("【】‐‑‒–—−_", "[]------ ")
+_LONGEST = 500
+
+
+def tidy(name: str) -> str:
+    """Drop the extension, sites, checksums and ids, and settle on one kind of dash and bracket."""
+    name = unicodedata.normalize("NFKC", name[:_LONGEST]).strip(" \t\r\n'\"")
+    stem, extension = media.split_extension(name)
+    if any(extension in kind for kind in (media.VIDEO, media.SUBTITLE, media.AUDIO, media.IMAGE)):
+        name = stem
+    name = _SITE_IN_FRONT.sub("", _SITE_IN_BRACKETS.sub(" ", name.removesuffix(".torrent")).strip())
+    name = _LIBRARY_ID.sub(" ", _CHECKSUM.sub(" ", name))
+    name = re.sub(r"(?<=[^\x00-\u2e7f])[!?]?_(?=[A-Za-z])| _ ", " / ", name)  # 题目_Title
+    return " ".join(name.translate(_SAME_MARKS).split())
+
+
+def first_tag(text: str) -> int:
+    """Where the technical tags begin; the length of the text if there are none."""
+    found = [
+        match.start() for rule in (TECHNICAL, _GERMAN_SCENE) if (match := rule.search(text, 1))
+    ]
+    return min(found, default=len(text))
+
+
+def without_trailing_tags(title: str) -> str:
+    while match := _TRAILING.search(title):
+        rest = title[: match.start()].rstrip(" ._:,-")
+        # After an article, or at the end of a short title, a language is the title's own noun.
+        is_noun = match["language"] and re.fullmatch(r"(?:the|an?)(?:[ .]\w+)?", rest, re.I)
+        if not rest or is_noun or (title.isupper() and re.fullmatch(_CAPITALS, match[0][1:])):
+            break
+        title = rest
+    return title

@@ -1,0 +1,206 @@
+"""From a torrent's names to its plan.
+
+It takes three steps, because each needs the caller to look something up in between: `read` gives
+the works to find out about, `Draft.identify` gives their folders, `Draft.finish` the plan.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from seedshelf.domain.plan import (
+    CONFLICT,
+    Candidate,
+    Corrections,
+    Kind,
+    Lesson,
+    Lookups,
+    Plan,
+    PlannedFile,
+    Reason,
+    Role,
+)
+from seedshelf.domain.policy import Shelving
+from seedshelf.domain.shelf import Occupant
+from seedshelf.domain.text import say, size
+from seedshelf.domain.torrent import TorrentFile
+from seedshelf.recognition import corrections
+from seedshelf.recognition.filenames import fold
+from seedshelf.recognition.identity import Identity, Shelf, identify, map_episodes
+from seedshelf.recognition.layout import Layout, Placement
+from seedshelf.recognition.torrent.model import Item, Reading, Work
+from seedshelf.recognition.torrent.read import read_torrent
+from seedshelf.recognition.torrent.tracks import attach_tracks
+
+Folder = tuple[Kind, str]
+_MOST_REASONS = 12
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A torrent as it came."""
+
+    name: str
+    context: str
+    files: Sequence[TorrentFile]
+
+
+@dataclass
+class Draft:
+    reading: Reading
+    fixes: Corrections
+    shelving: Shelving
+    remembered_id: int | None = None
+    identities: dict[Work, Identity] = field(default_factory=dict)
+
+    def videos_by_work(self) -> dict[Work, list[Item]]:
+        grouped: dict[Work, list[Item]] = {work: [] for work in self.reading.works}
+        for video in self.reading.videos:
+            if video.work:
+                grouped[video.work].append(video)
+        return grouped
+
+    def identify(self, lookups: Lookups, folders: Mapping[Kind, Sequence[str]]) -> list[Folder]:
+        shelves = {kind: Shelf(folders.get(kind, ())) for kind in Kind}
+        spellings: dict[Folder, str] = {}
+        for index, (work, videos) in enumerate(self.videos_by_work().items()):
+            fixes, known = (self.fixes, self.remembered_id) if index == 0 else (Corrections(), None)
+            identity = identify(work, videos, fixes, lookups, shelves, self.shelving, known)
+            identity.folder = spellings.setdefault(
+                (work.kind, fold(identity.folder)), identity.folder
+            )
+            self.identities[work] = identity
+        return [(kind, folder) for (kind, _), folder in spellings.items()]
+
+    def finish(self, lookups: Lookups, occupants: Mapping[Folder, Sequence[Occupant]]) -> Plan:
+        reading = self.reading
+        attach_tracks(reading, self.fixes.files)
+        by_work = self.videos_by_work()
+        for work, identity in self.identities.items():
+            if identity.match:
+                map_episodes(by_work[work], identity.match)
+        self._attach_extras()
+        placements, twins = self._lay_out(occupants)
+        files = tuple(self._planned(item, placements.get(item)) for item in reading.items)
+
+        reasons = [*reading.doubts, *(r for each in self.identities.values() for r in each.reasons)]
+        reasons = list({str(reason.message): reason for reason in reasons}.values())[:_MOST_REASONS]
+        if twins:
+            text = say(
+                "{first} and {second} would be the same film or episode. Correct or skip one, or"
+                " approve to keep both.",
+                first=twins[0].file.path,
+                second=twins[1].file.path,
+            )
+            reasons.append(Reason("duplicate", text))
+        reasons += conflict_reasons(files)
+        if self.shelving.review == "always" and not reasons:
+            text = say('Every plan waits for approval, because library.review is "always".')
+            reasons.append(Reason("always", text))
+        return Plan(files, tuple(reasons), self._candidates(lookups, unsure=bool(reasons)))
+
+    def _attach_extras(self) -> None:
+        """An extra goes with the film in whose folder it lies, or else with the main work."""
+        by_folder = {
+            v.folders: v.work for v in sorted(self.reading.videos, key=lambda v: v.file.size)
+        }
+        main = next(iter(self.identities), None)
+        for extra in self.reading.with_role(Role.EXTRA):
+            above = (extra.folders[:depth] for depth in range(len(extra.folders), 0, -1))
+            extra.work = next((by_folder[each] for each in above if each in by_folder), main)
+        for item in self.reading.items:
+            if item.role is not Role.SKIP and (item.video or item).work is None:
+                item.skip(say("There is no film or series for it to go with."))
+
+    def _lay_out(
+        self, occupants: Mapping[Folder, Sequence[Occupant]]
+    ) -> tuple[dict[Item, Placement], list[Item]]:
+        followers: dict[Item, list[Item]] = {}
+        leaders: dict[Folder, list[Item]] = {}
+        for item in self.reading.items:
+            if item.video and item.role is not Role.SKIP:
+                followers.setdefault(item.video, []).append(item)
+            elif item.work:
+                identity = self.identities[item.work]
+                leaders.setdefault((identity.kind, identity.folder), []).append(item)
+        placements: dict[Item, Placement] = {}
+        twins: list[Item] = []
+        for folder, items in leaders.items():
+            assert items[0].work
+            identity = self.identities[items[0].work]
+            layout = Layout(identity, occupants.get(folder, ()), self.fixes, self.shelving)
+            videos = [item for item in items if item.role is Role.VIDEO]
+            layout.place(videos, [item for item in items if item.role is Role.EXTRA], followers)
+            placements |= layout.placements
+            twins += layout.twins
+        return placements, twins
+
+    def _planned(self, item: Item, placement: Placement | None) -> PlannedFile:
+        video = item.video or item
+        if placement is None or video.work is None:
+            return PlannedFile(item.file.path, item.file.size, Role.SKIP, note=item.note)
+        identity = self.identities[video.work]
+        is_episode = identity.kind is Kind.EPISODE
+        return PlannedFile(
+            path=item.file.path,
+            size=item.file.size,
+            role=item.role,
+            kind=identity.kind,
+            title=identity.title,
+            year=identity.year,
+            season=video.season if is_episode else None,
+            episodes=video.episodes if is_episode else (),
+            date=video.date,
+            part=video.part,
+            language=item.language,
+            target=placement.target,
+            kept=placement.kept,
+            conflict=placement.conflict,
+            note=item.note,
+        )
+
+    def _candidates(self, lookups: Lookups, unsure: bool) -> tuple[Candidate, ...]:
+        found = [*lookups.searched]
+        found += next((identity.candidates for identity in self.identities.values()), [])
+        if (guess := lookups.guess) and unsure:
+            found.append(Candidate("llm", guess.kind, guess.title, guess.year))
+        return tuple({each.id: each for each in found}.values())
+
+
+def read_plainly(sent: Sent) -> Reading:
+    """With no correction: what lessons are filed under."""
+    return read_torrent(sent.name, sent.context, sent.files, Corrections())
+
+
+def read(sent: Sent, fixes: Corrections, shelving: Shelving, lesson: Lesson | None = None) -> Draft:
+    if lesson and not (fixes.title or fixes.candidate):
+        fixes, remembered_id = corrections.with_lesson(fixes, lesson), lesson.tmdb_id
+    else:
+        remembered_id = None
+    reading = read_torrent(sent.name, sent.context, sent.files, fixes)
+    corrections.apply_corrections(reading, fixes)
+    return Draft(reading, fixes, shelving, remembered_id)
+
+
+def plan_offline(sent: Sent, shelving: Shelving, fixes: Corrections | None = None) -> Plan:
+    """The plan from names alone, into an empty library."""
+    draft = read(sent, fixes or Corrections(), shelving)
+    draft.identify(Lookups(), {})
+    return draft.finish(Lookups(), {})
+
+
+def conflict_reasons(files: Sequence[PlannedFile]) -> list[Reason]:
+    open_ = [(file, file.conflict) for file in files if file.conflict and not file.conflict.answer]
+    if not open_:
+        return []
+    file, conflict = open_[0]
+    text = say(
+        "The library already has {existing} ({old_size}) where {new} ({new_size}) belongs"
+        " ({count} in all). Keep the old, or keep both as versions. To replace it, revert or delete"
+        " the earlier download.",
+        existing=conflict.existing,
+        old_size=size(conflict.size),
+        new=file.path.rpartition("/")[2],
+        new_size=size(file.size),
+        count=len(open_),
+    )
+    return [Reason(CONFLICT, text)]

@@ -1,0 +1,197 @@
+"""Reading videos as a film, its parts and versions, or a collection of films."""
+
+import re
+
+from seedshelf.domain.plan import Kind, Reason, Role
+from seedshelf.domain.text import say
+from seedshelf.recognition.names.name import Name
+from seedshelf.recognition.names.parse import parse_name
+from seedshelf.recognition.names.tags import words
+from seedshelf.recognition.titles import is_cyrillic, is_generic, likeness, title_key
+from seedshelf.recognition.torrent.headline import agree, make_work
+from seedshelf.recognition.torrent.model import Item, Reading, Work
+
+COLLECTION = words(
+    r"collection|(?:du|tri|quadri|tetra|penta|hexa|antho)o?logy|saga|box ?set|filmography"
+    r"|movie pack"
+    r"|\d+ (?:films|movies|фильм\w+)|double feature|коллекция|(?:ди|три|квадри?о?|тетра|пента|гекса"
+    r"|анто)логия"
+    r"|фильмография|сборник|все (?:части|фильмы)|(?:di|tri|kvadro)logi[jy]?a|kollek[ct]\w+"
+)
+_DISC_PART = words(r"(?:cd|dvd|dis[ck]|диск) ?0?([1-8a-d])(?: ?(?:of|из) ?\d)?(?<!dvd5)")
+_OTHER_PART = words(r"(?:part|pt|часть|chast'?) ?0?([1-8])(?: ?of ?\d)?|([1-8]) (?:часть|chast'?)")
+_LISTED = re.compile(r"^\[?\d\d?\]?(?: ?[.)-] ?| )(?=\S)")
+_TRAILER = words(r"trailer|teaser|трейлер|тизер|sample")
+
+
+def find_parts(items: list[Item]) -> dict[Item, int]:
+    """`CD1` and `CD2`. `Part 1` counts only if the names differ in nothing else."""
+    parts: dict[Item, int] = {}
+    for rule in (_DISC_PART, _OTHER_PART):
+        groups: dict[str, dict[Item, int]] = {}
+        for item in items:
+            path = "/".join((*item.folders, "" if item.inside_disc else item.stem))
+            if item not in parts and (matches := list(rule.finditer(path))):
+                digit = next(filter(None, matches[-1].groups())).lower()
+                number = int(digit) if digit.isdecimal() else ord(digit) - ord("a") + 1
+                key = title_key(rule.sub("", path))
+                if rule is _DISC_PART and item.folders and rule.fullmatch(item.folders[-1]):
+                    key = "/".join(item.folders[:-1])
+                groups.setdefault(key, {})[item] = number
+        for group in groups.values():
+            is_run = sorted(group.values()) == list(range(1, len(group) + 1))
+            if is_run and len(group) > 1 and (rule is _DISC_PART or len(group) == 2):
+                parts |= group
+    return parts
+
+
+def own_name(item: Item) -> Name:
+    """A film's name from its file or, if that says less, from its folder."""
+    stem = "" if item.inside_disc else item.stem
+    if item.part:
+        stem = _OTHER_PART.sub("", _DISC_PART.sub("", stem))
+    names = [
+        _as_film(text) for text in (stem, *reversed(item.folders)) if not _DISC_PART.fullmatch(text)
+    ]
+    titled = [name for name in names if not is_generic(name.title)]
+    dated = [name for name in titled[:2] if name.year]
+    if len(dated) == 2 and dated[0].year == dated[1].year and _is_spelled_better(*dated):
+        return dated[1]
+    return next(iter(dated or titled), Name())
+
+
+def _is_spelled_better(file: Name, folder: Name) -> bool:
+    """Whether the file has only a transliteration or a group's short form of its folder's title."""
+    return file.title.islower() or (agree(file, folder) and is_cyrillic("".join(folder.titles)))
+
+
+def read_films(reading: Reading, items: list[Item], beside_series: bool = False) -> None:
+    for item, part in find_parts(items).items():
+        item.part = part
+    items = _without_stray_extras(reading, items)
+    groups: dict[tuple[str, int | None], list[Item]] = {}
+    for item in items:
+        name = own_name(item)
+        groups.setdefault((title_key(name.title), name.year), []).append(item)
+    is_one = len(groups) == 1 or (
+        all(item.part for item in items) and len({i.part for i in items}) == len(items)
+    )
+    if is_one and not beside_series:
+        _assign(items, _single_film(reading, items))
+        return
+    for group in groups.values():
+        _assign(group, _film_of_collection(reading, group))
+
+
+def _assign(items: list[Item], work: Work) -> None:
+    if work.year is None:
+        text = say(
+            "No year was found for “{title}”, so it may be a remake or no film at all. Add the"
+            " year, or approve.",
+            title=work.titles[0],
+        )
+        work.doubts.append(Reason("no_year", text))
+    elif len(work.titles[0].split()) > 12:
+        work.doubts.append(Reason("no_title", say("The title is unusually long. Check it.")))
+    for item in items:
+        item.work = work
+
+
+def _single_film(reading: Reading, items: list[Item]) -> Work:
+    own, torrent = own_name(items[0]), _as_film(reading.title, listed=False)
+    # A scene file is often the group's short form; the torrent has the full name.
+    prefer_file = (
+        own.year
+        and not is_generic(own.title)
+        and (
+            not torrent.year
+            or (
+                likeness(own.title, torrent.title) < 1
+                and agree(own, torrent)
+                and len(own.title) < len(torrent.title)
+                and not own.title.islower()
+                and not torrent.is_release
+            )
+        )
+    )
+    names = [own, torrent] if prefer_file or is_generic(torrent.title) else [torrent, own]
+    work = make_work(Kind.MOVIE, names, reading.context, reading.title)
+    years = [name.year for name in (*names, reading.context) if name and name.year]
+    if reading.context and reading.context.is_release and reading.context.year and not work.doubts:
+        years.insert(0, reading.context.year)
+    work.year = years[0] if years else None
+    if (own.year and torrent.year and abs(own.year - torrent.year) > 1) or (
+        own.year
+        and torrent.year
+        and " " in own.title
+        and own.title.isascii() == torrent.title.isascii()
+        and not own.title.islower()
+        and not agree(own, torrent)
+        and not (reading.context and agree(own, reading.context))
+    ):
+        text = say(
+            "The files say “{own}”, but the torrent is called “{told}”. Check which it is.",
+            own=f"{own.title} ({own.year})",
+            told=f"{torrent.title} ({torrent.year})",
+        )
+        work.doubts.append(Reason("title_mismatch", text))
+    after_title = reading.words.replace(torrent.title, "").replace(work.titles[0], "")
+    if (
+        _TRAILER.search(after_title)
+        and not _TRAILER.search(work.titles[0])
+        and not reading.with_role(Role.EXTRA)
+    ):
+        text = say(
+            "This looks like a trailer or a sample, not the film. Approve only if it is the film."
+        )
+        work.doubts.append(Reason("not_the_film", text))
+    return work
+
+
+def _film_of_collection(reading: Reading, items: list[Item]) -> Work:
+    name = own_name(items[0])
+    work = make_work(Kind.MOVIE, [name], None, items[0].stem)
+    work.year = name.year
+    return work
+
+
+def _as_film(text: str, listed: bool = True) -> Name:
+    """A film has no episode, so a number in its name is part of the title or of a list."""
+    if listed and (number := _LISTED.match(text)):
+        rest = parse_name(text[number.end() :])
+        is_list = number[0].lstrip("[")[0] == "0" or (
+            number[0].strip()[-1] in ".)-]" and " " in number[0]
+        )
+        if is_list and rest.title:
+            text = text[number.end() :]
+    return parse_name(text, bare_numbers=False)
+
+
+def _without_stray_extras(reading: Reading, items: list[Item]) -> list[Item]:
+    """Beside one film that the torrent is named after, much smaller videos are its extras."""
+    largest = max(item.file.size for item in items)
+    small = [
+        item
+        for item in items
+        if item.file.size < largest / 4 and not item.part and not item.inside_disc
+    ]
+    strays = [
+        item
+        for item in small
+        if not item.name.year or (not item.name.is_release and not COLLECTION.search(reading.words))
+    ]
+    strays = [
+        item
+        for item in strays
+        if not (
+            item.folders
+            and item.folder_names[0].year
+            and all(other.folders != item.folders for other in items if other is not item)
+        )
+    ]
+    rest = [item for item in items if item not in strays]
+    if not (reading.name.year or own_name(rest[0]).year) or len(strays) > 30:
+        return items
+    for item in strays:
+        item.role = Role.EXTRA
+    return rest

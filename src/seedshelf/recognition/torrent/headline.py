@@ -1,0 +1,80 @@
+"""Settling a work's title and year among its files, its folders, the torrent and the context."""
+
+from collections.abc import Sequence
+
+from seedshelf.domain.plan import Kind, Reason
+from seedshelf.domain.text import say, shorten
+from seedshelf.recognition.context import weight
+from seedshelf.recognition.names.name import Name
+from seedshelf.recognition.titles import is_cyrillic, is_generic, likeness, skeleton
+from seedshelf.recognition.torrent.model import Work
+
+_ALIKE = 0.8
+
+
+def agree(a: Name, b: Name) -> bool:
+    return any(_alike(first, second) for first in a.titles for second in b.titles)
+
+
+def _alike(a: str, b: str) -> bool:
+    short, long = sorted((skeleton(a), skeleton(b)), key=len)
+    return likeness(a, b) >= _ALIKE or (len(short) >= 4 and short in long)
+
+
+def make_work(kind: Kind, names: Sequence[Name], context: Name | None, fallback: str) -> Work:
+    """`names` come the most trusted first. The context wins where it speaks of the same work."""
+    titled = [name for name in names if not is_generic(name.title)]
+    own = titled[0] if titled else None
+    told = context if context and not is_generic(context.title) else None
+    if own is None:
+        work = Work(kind, told.titles if told else (shorten(fallback, 100) or "Unknown",))
+        if told is None:
+            text = say("No title was found in the names. Say which film or series this is.")
+            work.doubts.append(Reason("no_title", text))
+        elif weight(told) < 2:
+            text = say(
+                "The title “{title}” comes from your note alone. Check it.", title=told.title
+            )
+            work.doubts.append(Reason("no_title", text))
+        return work
+
+    work = Work(kind, own.titles)
+    if told and (weight(told) >= 2 or any(likeness(own.title, t) >= _ALIKE for t in told.titles)):
+        _weigh_context(work, titled, told)
+    return work
+
+
+def _weigh_context(work: Work, titled: list[Name], told: Name) -> None:
+    own = titled[0]
+    year = next((name.year for name in titled if name.year), None)
+    near = not year or not told.year or abs(year - told.year) <= 1 or work.kind is Kind.EPISODE
+    if any(agree(name, told) for name in titled):
+        if near:
+            # The same title in the context is the properly spelled one.
+            exact = [
+                t for t in told.titles if likeness(t, own.title) >= _ALIKE and not is_cyrillic(t)
+            ]
+            is_talk = not told.is_release and not any(
+                likeness(t, own.title) >= _ALIKE for t in told.titles
+            )
+            if not is_talk:
+                work.titles = tuple(dict.fromkeys([*exact, *told.titles, *own.titles]))
+            if told.titles[0] in work.titles and is_cyrillic(told.titles[0]):
+                work.titles = tuple(dict.fromkeys([told.titles[0], *work.titles]))
+            return
+    elif near and told.is_release and weight(own) < 2:
+        work.titles = told.titles  # The files' own name is only a short form.
+        return
+    elif near and all(is_cyrillic(t) != is_cyrillic(own.title) for t in told.titles):
+        if told.is_release or (year and year == told.year):
+            work.titles = (*own.titles, *told.titles)  # The same work in another language.
+        return
+    elif near and told.is_release and len(own.title) <= 5 and work.kind is Kind.EPISODE:
+        work.titles = told.titles
+        return
+    text = say(
+        "The files say “{own}”, but the text that came with them says “{told}”. Check which it is.",
+        own=f"{own.title} ({year})" if year else own.title,
+        told=f"{told.title} ({told.year})" if told.year else told.title,
+    )
+    work.doubts.append(Reason("title_mismatch", text))

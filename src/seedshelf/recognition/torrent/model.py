@@ -1,0 +1,105 @@
+"""The working state of reading a torrent. Each stage fills in more of it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from seedshelf.domain.plan import Kind, Reason, Role
+from seedshelf.domain.text import Text
+from seedshelf.domain.torrent import TorrentFile
+from seedshelf.recognition import media
+from seedshelf.recognition.names.name import Name
+from seedshelf.recognition.names.parse import parse_name
+from seedshelf.recognition.titles import title_key
+
+
+@dataclass(eq=False)
+class Work:
+    """A film or a series that the torrent holds."""
+
+    kind: Kind
+    titles: tuple[str, ...]
+    """The original first."""
+    year: int | None = None
+    """Of a film, or of a series' first season."""
+    season_year: int | None = None
+    """A later season's own year: the series began no later."""
+    doubts: list[Reason] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{title_key(self.titles[0])}:{self.year or ''}"
+
+
+@dataclass(eq=False)
+class Item:
+    file: TorrentFile
+    folders: tuple[str, ...]
+    """Below the torrent's top folder."""
+    stem: str
+    extension: str
+    role: Role = Role.SKIP
+    note: Text | None = None
+    work: Work | None = None
+
+    season: int | None = None
+    episodes: tuple[int, ...] = ()
+    is_absolute: bool = False
+    """No name gave it a season."""
+    date: str | None = None
+    part: int | None = None
+
+    extras_folder: str = "extras"
+    inside_disc: str | None = None
+    """Its path from the disc's root, such as `BDMV/index.bdmv`."""
+    video: "Item | None" = None
+    """The video that a track goes with, or the largest file of the same disc."""
+    language: str | None = None
+    flags: tuple[str, ...] = ()
+    label: str = ""
+    """A track's studio."""
+
+    @classmethod
+    def of(cls, file: TorrentFile, has_top: bool) -> "Item":
+        *folders, name = file.path.split("/")
+        return cls(file, tuple(folders[has_top:]), *media.split_extension(name))
+
+    @cached_property
+    def name(self) -> Name:
+        return parse_name("" if self.inside_disc else self.stem)
+
+    @property
+    def folder_names(self) -> list[Name]:
+        """The nearest first."""
+        return [parse_name(folder) for folder in reversed(self.folders)]
+
+    def skip(self, note: Text) -> None:
+        self.role, self.note, self.work, self.video = Role.SKIP, note, None, None
+
+
+@dataclass
+class Reading:
+    title: str
+    """The torrent's name as it was given."""
+    name: Name
+    context: Name | None
+    items: list[Item]
+    doubts: list[Reason] = field(default_factory=list)
+    words: str = ""
+    """The torrent's name and the context, for rules that look for a word."""
+
+    def with_role(self, *roles: Role) -> list[Item]:
+        return [item for item in self.items if item.role in roles]
+
+    @property
+    def videos(self) -> list[Item]:
+        """One item for each film, part or episode: a disc counts once."""
+        return [item for item in self.items if item.role is Role.VIDEO and item.video is None]
+
+    @property
+    def works(self) -> list[Work]:
+        """The one with the most bytes first."""
+        sizes: dict[Work, int] = {}
+        for item in self.videos:
+            if item.work:
+                sizes[item.work] = sizes.get(item.work, 0) + item.file.size
+        return sorted(sizes, key=lambda work: (work.kind is Kind.MOVIE, -sizes[work]))

@@ -1,0 +1,220 @@
+"""Giving episodes their season and number, from their names, siblings, folders and context."""
+
+import re
+from collections import Counter
+
+from seedshelf.domain.plan import Reason
+from seedshelf.domain.text import runs, say
+from seedshelf.recognition.names import marked
+from seedshelf.recognition.names.dates import YEAR
+from seedshelf.recognition.names.name import Certainty
+from seedshelf.recognition.names.tags import tidy, words
+from seedshelf.recognition.torrent.model import Item, Reading
+
+_SPECIAL = words(
+    r"(?:ova|oav|oad|sp|specials?|спецвыпуск[иа]?|спешл|спэшл)(?: {1,3}(\d\d?)|(\d\d?))?"
+)
+_SPECIALS_FOLDER = words(r"(?:ova|oad|sp|special)s?|спецвыпуски|спешлы|season 0+")
+_NUMBER = re.compile(r"(\d{1,4})(?:[-&+](\d{1,4})(?![\dp]))?(?![\dp])")
+
+
+def is_special(item: Item, reading: Reading) -> bool:
+    if item.name.seasons and item.name.certainty is Certainty.MARKED:
+        return item.name.seasons == (0,)
+    if any(_SPECIALS_FOLDER.fullmatch(folder.strip("[]() ")) for folder in item.folders):
+        return True
+    # The word may be part of the title, or of an episode's own name after its number.
+    text = tidy(item.stem)
+    found = [m for m in _SPECIAL.finditer(text) if not _is_in_title(m, text, reading)]
+    return bool(found) and (
+        not item.name.episodes
+        or any(map(_special_number, found))
+        or bool(
+            re.match(r"[ .\])-]*(?:\d|$|[\[(])", text[found[-1].end() :]) and found[-1][0].isupper()
+        )
+    )
+
+
+def numbers_among_siblings(items: list[Item]) -> dict[Item, tuple[int, ...]]:
+    """The number that follows what the files of a folder have in common, if each has its own."""
+    found: dict[Item, tuple[int, ...]] = {}
+    for siblings in _by_folder(items).values():
+        stems = [tidy(item.stem) for item in siblings]
+        start = len(_shared_start(stems).rstrip("0123456789"))
+        matches = [_NUMBER.match(stem, start) for stem in stems]
+        numbers = [
+            marked.run(int(m[1]), m[2]) for m in matches if m and not re.fullmatch(YEAR, m[1])
+        ]
+        flat = [number for each in numbers for number in each]
+        if len(siblings) > 1 and len(numbers) == len(siblings):
+            if len(set(flat)) < len(flat) or any(len(each) > 4 for each in numbers):
+                numbers = [each[:1] for each in numbers]
+            if len(set(numbers)) == len(numbers):
+                found.update(zip(siblings, numbers, strict=True))
+    return found
+
+
+def number_episodes(reading: Reading, items: list[Item]) -> None:
+    specials = [item for item in items if is_special(item, reading)]
+    set_apart = set(specials)
+    regular = [item for item in items if item not in set_apart]
+    for item in specials:
+        own = next(filter(None, map(_special_number, _SPECIAL.finditer(tidy(item.stem)))), None)
+        item.season, item.episodes = 0, (own,) if own else item.name.episodes
+
+    unmarked = [i for i in regular if i.name.certainty < Certainty.MARKED and not i.name.date]
+    among = numbers_among_siblings(unmarked)
+    for item in regular:
+        _number(item, reading, among.get(item), alone=len(regular) == 1)
+    for siblings in _by_folder([item for item in unmarked if item.episodes]).values():
+        _split_fused(siblings, reading)
+    _check(reading, regular, set(unmarked))
+
+
+def _number(item: Item, reading: Reading, among: tuple[int, ...] | None, alone: bool) -> None:
+    name = item.name
+    outer = [*item.folder_names, reading.name, *filter(None, [reading.context])]
+    if among is None and name.certainty < Certainty.STYLED and not name.date:
+        # The file may be called anything when its folder, or the torrent, is the episode.
+        holders = outer if alone else item.folder_names[:1]
+        whole = (
+            n
+            for n in holders
+            if n.date or (n.certainty >= Certainty.STYLED and len(n.episodes) < 4)
+        )
+        name = next(whole, name)
+    item.episodes = among or name.episodes or marked.part(tidy(item.stem))
+    if name.date and not name.episodes:
+        item.date, item.season, item.episodes = name.date, int(name.date[:4]), ()
+        return
+    own = name.seasons if name.certainty is not Certainty.BARE or not among else ()
+    if among and name.certainty is Certainty.BARE and name.seasons and name.episodes == among:
+        own = name.seasons
+    given = [own, *(each.seasons for each in outer)]
+    item.season = next((seasons[0] for seasons in given if len(seasons) == 1), None)
+    if item.season is None and item.folders and re.fullmatch(r"\d\d?", item.folders[-1]):
+        item.season = int(item.folders[-1]) if any(given) else None
+    if item.season is None:
+        item.season, item.is_absolute = 1, True
+
+
+def _split_fused(siblings: list[Item], reading: Reading) -> None:
+    """`101, 102, 201` are seasons and episodes, if the seasons that are named agree."""
+    numbers = [number for item in siblings for number in item.episodes]
+    if not all(number > 100 and 0 < number % 100 < 60 for number in numbers):
+        return
+    named = {s for name in (reading.name, reading.context) if name for s in name.seasons}
+    hundreds = {number // 100 for number in numbers}
+    if siblings[0].is_absolute:
+        listed = any(
+            name and numbers[0] in name.episodes for name in (reading.name, reading.context)
+        )
+        if listed or siblings[0].name.is_fansub:
+            return
+        if not hundreds <= named:
+            if min(numbers) % 100 == 1:
+                text = say(
+                    "Episode {number} may be just that, or season {season}, episode 1. If it is"
+                    " the second, set the season and an episode offset of {offset}.",
+                    number=min(numbers),
+                    season=min(hundreds),
+                    offset=-100 * min(hundreds),
+                )
+                reading.doubts.append(Reason("numbering", text))
+            return
+    elif hundreds != {siblings[0].season}:
+        return
+    for item in siblings:
+        item.season, item.is_absolute = item.episodes[0] // 100, False
+        item.episodes = tuple(number % 100 for number in item.episodes)
+
+
+def _check(reading: Reading, items: list[Item], unmarked: set[Item]) -> None:
+    if lost := [item for item in items if not item.episodes and not item.date]:
+        text = say(
+            "No episode number was found for {file} ({count} in all). Give each its number, or"
+            " mark it as an extra.",
+            file=lost[0].stem + lost[0].extension,
+            count=len(lost),
+        )
+        reading.doubts.append(Reason("no_episode", text))
+    if halves := [item for item in unmarked if re.search(r"- \d+\.5\b", tidy(item.stem))]:
+        text = say(
+            "{file} lies between two episodes. Put it in season 0, or mark it as an extra.",
+            file=halves[0].stem,
+        )
+        reading.doubts.append(Reason("no_episode", text))
+
+    seasons = {item.season for item in items if item.episodes and item.season}
+    for source in (reading.name, reading.context):
+        named = set(source.seasons) - {0} if source else set()
+        guessed = len(named) > 1 and any(item.is_absolute for item in items)
+        if (
+            named
+            and seasons
+            and (
+                guessed
+                or not seasons & named
+                or (len(named) == 1 and len(seasons) > 1 and _is_stray(items, named))
+            )
+        ):
+            text = say(
+                "The torrent's title says season {named}, but its files read as season {found}."
+                " Check the seasons below.",
+                named=runs(list(named)),
+                found=runs([season for season in seasons if season]),
+            )
+            reading.doubts.append(Reason("numbering", text))
+            return
+    for season in sorted(s for s in seasons if s and s > 1):
+        _check_continues(reading, season, items)
+
+
+def _is_stray(items: list[Item], named: set[int]) -> bool:
+    counts = Counter(item.season for item in items if item.season not in named and item.season)
+    return any(count == 1 for count in counts.values())
+
+
+def _check_continues(reading: Reading, season: int, items: list[Item]) -> None:
+    """A later season whose numbers go on from the last one's may be counted either way."""
+    own = [i for i in items if i.season == season and i.episodes]
+    if len(own) == 1 or all(i.name.seasons and i.name.certainty is Certainty.MARKED for i in own):
+        return
+    first = min(item.episodes[0] for item in own)
+    before = [n for item in items if item.season == season - 1 for n in item.episodes]
+    told = reading.context and re.search(
+        rf"[сc]ери\w+:? 0*{first}-\d+ из|x0*{first}-", reading.words, re.I
+    )
+    if (first > 1 and first == max(before, default=0) + 1) or (first > 10 and not told):
+        text = say(
+            "Season {season} starts at episode {first}, so the numbers may run on from the season"
+            " before. If so, set an episode offset of {offset}; if not, approve.",
+            season=season,
+            first=first,
+            offset=1 - first,
+        )
+        reading.doubts.append(Reason("numbering", text))
+
+
+def _is_in_title(match: re.Match[str], text: str, reading: Reading) -> bool:
+    word = match[0].lower().rstrip("0123456789 .-")
+    return word in reading.name.title.lower().split()[:-1] or (
+        match.start() == 0 and len(text) > match.end() + 8 and not match[0].isupper()
+    )
+
+
+def _special_number(match: re.Match[str]) -> int | None:
+    return int(match[1] or match[2] or 0) or None
+
+
+def _shared_start(texts: list[str]) -> str:
+    first, last = min(texts), max(texts)
+    differs = (i for i, (a, b) in enumerate(zip(first, last, strict=False)) if a != b)
+    return first[: next(differs, len(first))]
+
+
+def _by_folder(items: list[Item]) -> dict[tuple[str, ...], list[Item]]:
+    folders: dict[tuple[str, ...], list[Item]] = {}
+    for item in items:
+        folders.setdefault(item.folders, []).append(item)
+    return folders

@@ -1,0 +1,200 @@
+"""Which files are the film or the episodes, and which are tracks, extras, samples or clutter."""
+
+import re
+from collections.abc import Mapping
+from statistics import median
+
+from seedshelf.domain.plan import FileCorrection, Reason, Role
+from seedshelf.domain.text import say
+from seedshelf.recognition import media
+from seedshelf.recognition.names.name import Certainty
+from seedshelf.recognition.names.tags import words
+from seedshelf.recognition.titles import title_key
+from seedshelf.recognition.torrent.model import Item, Reading
+
+_SAMPLE = words(r"samples?|с[еэ]мпл")
+_ADVERT = re.compile(
+    r"[\w-]+\.(?:com|org|net|to|me|mx|tv|info)|etrg|rarbg|.*(?:реклам|www\.).*", re.I
+)
+_DISC_IMAGE = words(r"blu ?ray|bd ?(?:25|50|66|100|iso)?|dvd ?[59r]|ntsc|pal|\d{3,4}[pi]")
+_DVD_FILE = re.compile(r"VIDEO_TS|VTS_\d\d_\d", re.IGNORECASE)
+_PLAIN = re.compile(r"[A-Za-z0-9_]{1,40}")
+
+# By the folder that Jellyfin and Plex keep each kind of extra in.
+_EXTRAS = {
+    "trailers": r"trailers?|teasers?|трейлеры?|тизеры?|tv spots?",
+    "behind the scenes": r"behind the scenes?|making ?of|(?:фильм )?о фильме|о съ[её]мках"
+    r"|как (?:это )?снимал\w+|за кадром",
+    "deleted scenes": r"deleted(?: scenes?)?|alternate ending|(?:удал|вырез)\w+ сцены",
+    "interviews": r"interviews?|интервью",
+    "featurettes": r"featurettes?",
+    "extras": r"extras?|bonus(?:es| (?:features?|dis[ck]|materials?|content))?|special features"
+    r"|бонусы?|допы|доп(?:олнительные)? {0,2}материалы|дополнения|gag reel|bloopers|outtakes"
+    r"|nc ?(?:op|ed) ?\d*[a-z]?(?:v\d)?|(?-i:NC|(?:OP|ED|PV|CM) ?\d*)|creditless|menus? ?\d*"
+    r"|(?:clean|textless) (?:opening|ending)s?|openings?(?= \d|$)|endings?(?= \d|$)|previews?"
+    r"|promos?|опенинги?|эндинги?|映像特典|特典",
+}
+_EXTRA_RULES = {folder: words(pattern) for folder, pattern in _EXTRAS.items()}
+_OTHER_EXTRA_FOLDERS = {"other", "shorts", "scenes", "clips", "oped", "sps", "прочее"}
+
+
+def assign_roles(reading: Reading, corrections: Mapping[str, FileCorrection]) -> None:
+    for item in reading.items:
+        _by_type(item, reading)
+    _group_discs(reading)
+    _find_samples(reading)
+    _find_extras(reading)
+    for item in reading.items:
+        fix = corrections.get(item.file.path)
+        if fix and fix.role is Role.SKIP:
+            item.skip(say("You chose to skip it."))
+        elif fix and fix.role and item.file.wanted and fix.role in possible_roles(item.extension):
+            item.role, item.note = fix.role, None
+    for item in reading.items:
+        if (item.video and item.video.role is not Role.VIDEO) or (
+            item.inside_disc and item.role is Role.EXTRA
+        ):
+            item.skip(say("It is part of a disc that is left out."))
+
+
+def possible_roles(extension: str) -> set[Role]:
+    if extension in media.VIDEO | media.IMAGE:
+        return {Role.VIDEO, Role.EXTRA, Role.SKIP}
+    if extension in media.SUBTITLE:
+        return {Role.SUBTITLE, Role.SKIP}
+    return {Role.AUDIO, Role.SKIP} if extension in media.AUDIO else {Role.SKIP}
+
+
+def _by_type(item: Item, reading: Reading) -> None:
+    if not item.file.wanted:
+        item.skip(say("It is not selected for download."))
+    elif item.stem.startswith("._") or not item.file.size:
+        item.skip(say("It is not a media file."))
+    elif (
+        _enter_disc(item)
+        or item.extension in media.VIDEO
+        or (item.extension in media.IMAGE and _DISC_IMAGE.search(f"{reading.words} {item.stem}"))
+    ):
+        item.role = Role.VIDEO
+    elif item.extension in media.SUBTITLE:
+        item.role = Role.SUBTITLE
+    elif item.extension in media.AUDIO:
+        item.role = Role.AUDIO
+    elif media.is_archive(item.extension):
+        item.skip(say("It is an archive."))
+    else:
+        item.skip(say("It is not a media file."))
+
+
+def _enter_disc(item: Item) -> bool:
+    upper = [folder.upper() for folder in item.file.path.split("/")[:-1]]
+    marker = next((name for name in ("BDMV", "VIDEO_TS") if name in upper), None)
+    if item.extension not in media.DISC or not (marker or _DVD_FILE.fullmatch(item.stem)):
+        return False
+    depth = len(upper) - 1 - upper[::-1].index(marker) if marker else len(upper)
+    below = upper[depth + 1 :]
+    if not all(map(_PLAIN.fullmatch, (*below, item.stem))):
+        return False
+    item.inside_disc = "/".join([marker or "VIDEO_TS", *below, item.file.path.rpartition("/")[2]])
+    item.folders = item.folders[: max(0, len(item.folders) - (len(upper) - depth))]
+    return True
+
+
+def _group_discs(reading: Reading) -> None:
+    """A disc is linked whole. Its largest file stands for it."""
+    discs: dict[tuple[str, ...], list[Item]] = {}
+    for item in reading.items:
+        if item.inside_disc:
+            discs.setdefault(item.folders, []).append(item)
+    for members in discs.values():
+        largest = max(members, key=lambda item: item.file.size)
+        for item in members:
+            item.video = largest if item is not largest else None
+
+
+def _find_samples(reading: Reading) -> None:
+    """By name and by size together: `Free Sample` may be an episode, as large as the rest."""
+    payload = [i for i in reading.items if i.role is Role.VIDEO or i.extension in media.PROGRAM]
+    archives = sum(i.file.size for i in reading.items if media.is_archive(i.extension))
+    largest = max([archives, *(item.file.size for item in payload)])
+    for item in reading.with_role(Role.VIDEO):
+        in_folder = any(_SAMPLE.fullmatch(folder) for folder in item.folders)
+        is_small = item.file.size < largest / 4
+        if (
+            in_folder
+            or _SAMPLE.fullmatch(item.stem)
+            or (is_small and _is_named_sample(item, reading))
+        ):
+            item.skip(say("It is a sample."))
+        elif _is_advert(item, item.file.size / largest):
+            item.skip(say("It is a tracker's advert."))
+
+
+def _is_advert(item: Item, share_of_largest: float) -> bool:
+    if item.inside_disc or share_of_largest > 1 / 20:
+        return False
+    is_known = item.name.certainty > Certainty.BARE or any(
+        r.search(item.file.path) for r in _EXTRA_RULES.values()
+    )
+    return bool(_ADVERT.fullmatch(item.stem)) or (share_of_largest < 1 / 200 and not is_known)
+
+
+def _is_named_sample(item: Item, reading: Reading) -> bool:
+    return len(_SAMPLE.findall(item.stem)) > len(_SAMPLE.findall(reading.title)) or bool(
+        re.search(r"[-.]sample$", item.stem, re.IGNORECASE)
+    )
+
+
+def _find_extras(reading: Reading) -> None:
+    videos = reading.videos
+    by_folder = {item: kind for item in videos if (kind := _extras_folder(item))}
+    rest = [item for item in videos if item not in by_folder]
+    by_name = {item: kind for item in rest if (kind := _extra_by_name(item, reading))}
+    main = [item.file.size for item in rest if item not in by_name]
+    if not main:
+        # A film called `The Interview` with its extras in a folder; or nothing but extras.
+        by_name, main = {}, [item.file.size for item in rest]
+    if not main:
+        if videos:
+            text = say(
+                "The only videos here seem to be extras. Approve only if they are the film or"
+                " episodes."
+            )
+            reading.doubts.append(Reason("not_the_film", text))
+        return
+    typical = median(main)
+    for item, kind in by_folder.items():
+        if item.name.seasons != (0,) or not item.name.episodes:
+            item.role, item.extras_folder = Role.EXTRA, kind
+    for item, kind in by_name.items():
+        is_numbered = item.name.certainty > Certainty.NONE and len(main) > 1
+        if item.file.size < typical * (0.4 if is_numbered else 0.75):
+            item.role, item.extras_folder = Role.EXTRA, kind
+
+
+def _extras_folder(item: Item) -> str | None:
+    for folder in reversed(item.folders):
+        bare = re.sub(r"^[\W\d_]+|[\W\d_]+$", "", folder)
+        for kind, rule in _EXTRA_RULES.items():
+            match = rule.search(bare)
+            # `Season 1 + Extras` holds more than extras.
+            if (
+                match
+                and (match.end() == len(bare) or match.start() == 0)
+                and not re.search(r"[+&] ?$|(?:with|and|и) $", bare[: match.start()])
+            ):
+                return kind if len(bare.split()) <= len(match[0].split()) + 2 else None
+        if title_key(bare) in _OTHER_EXTRA_FOLDERS and not re.search(r"SP ?\d|OVA", item.stem):
+            return "extras"
+    return None
+
+
+def _extra_by_name(item: Item, reading: Reading) -> str | None:
+    if item.name.certainty is Certainty.MARKED and item.name.seasons:
+        return None
+    for kind, rule in _EXTRA_RULES.items():
+        if any(
+            title_key(m[0]) not in title_key(reading.name.title) for m in rule.finditer(item.stem)
+        ):
+            return kind
+    return None

@@ -1,0 +1,189 @@
+"""Reading videos as the episodes of a series."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from seedshelf.domain.plan import Kind, Reason
+from seedshelf.domain.text import say
+from seedshelf.recognition.names.heading import read_titles
+from seedshelf.recognition.names.name import Certainty, Name
+from seedshelf.recognition.names.tags import words
+from seedshelf.recognition.titles import is_generic, likeness, title_key
+from seedshelf.recognition.torrent.headline import agree, make_work
+from seedshelf.recognition.torrent.model import Item, Reading, Work
+from seedshelf.recognition.torrent.numbering import is_special, number_episodes
+
+_LESSONS = words(
+    r"udemy|coursera|lynda|pluralsight|skillbox|masterclass|bootcamp|tutorials?|course|lectures?"
+    r"|lessons?|(?:видео)?курс|(?:видео)?урок\w*|лекци\w+|тренинг|вебинар\w*"
+)
+_SEQUEL = re.compile(r"\b(?:[2-9]|II|III|IV)$")
+
+
+def read_series(reading: Reading, items: list[Item], told_so: bool) -> None:
+    """`told_so`: a person has said that it is a series."""
+    groups = _split_shows(items)
+    for group in groups:
+        number_episodes(reading, group)
+        if told_so and not any(item.episodes or item.date for item in group):
+            for number, item in enumerate(sorted(group, key=lambda item: item.file.path), 1):
+                item.episodes = (number,)
+            reading.doubts = [doubt for doubt in reading.doubts if doubt.code != "no_episode"]
+        work = _make_series(reading, group, alone=len(groups) == 1)
+        for item in group:
+            item.work = work
+        if len(groups) > 1:
+            text = say("The torrent seems to hold more than one series. Check each title.")
+            work.doubts.append(Reason("several_titles", text))
+        elif not told_so and not _is_plainly_series(reading, group):
+            text = say(
+                "The files are numbered, but nothing says that they are episodes of a series."
+                " Approve if they are; if not, change the kind or skip them."
+            )
+            work.doubts.append(Reason("kind_unsure", text))
+
+
+def _split_shows(items: list[Item]) -> list[list[Item]]:
+    """Episodes that are marked under plainly different titles, with numbers that would collide."""
+    groups: dict[str, list[Item]] = {}
+    for item in items:
+        title = item.name.title if item.name.certainty >= Certainty.STYLED else ""
+        key = next((k for k in groups if k == title or likeness(k, title) > 0.85), title)
+        groups.setdefault(key, []).append(item)
+        if len(groups) > 8:
+            return [items]
+    numbers = [
+        {
+            (i.name.seasons, i.name.episodes, i.folder_names[0].seasons if i.folders else ())
+            for i in g
+        }
+        for g in groups.values()
+    ]
+    collide = len(set().union(*numbers)) < sum(map(len, numbers))
+    named_specials = any(re.search(r"(?:ova|specials?|sp)$", title, re.I) for title in groups)
+    return list(groups.values()) if collide and "" not in groups and not named_specials else [items]
+
+
+def _make_series(reading: Reading, items: list[Item], alone: bool) -> Work:
+    regular = [item for item in items if not is_special(item, reading)] or items
+    files = _common_name(regular)
+    folders = [name for name in regular[0].folder_names if name.title and name.seasons]
+    names = [files, *folders]
+    if alone:
+        names.insert(0 if _trusts_torrent(reading.name, files) else 1, reading.name)
+    work = make_work(Kind.EPISODE, names, reading.context if alone else None, reading.title)
+    if alone:
+        _doubt_disagreement(work, files, reading)
+    work.titles = _without_season(work.titles, {item.season for item in regular})
+    _date_series(work, [*names, *filter(None, [reading.context])], regular)
+    if all(item.is_absolute for item in regular) and not work.doubts:
+        _doubt_sequel(work, regular)
+    return work
+
+
+def _common_name(items: list[Item]) -> Name:
+    """The title that most of the files have. An episode's own name is not one."""
+    counts = Counter(title_key(item.name.title) for item in items)
+    key, count = counts.most_common(1)[0]
+    name = next(item.name for item in items if title_key(item.name.title) == key)
+    if count > len(items) / 2 or (count > 1 and name.certainty >= Certainty.STYLED):
+        return name if name.episodes or name.date or len(items) == 1 else Name()
+    # `Title 1`, `Title 2`: the numbers were read as part of each title.
+    stripped = {re.sub(r"[ .-]*\d+$", "", item.name.title) for item in items}
+    return replace(name, titles=read_titles(stripped.pop())) if len(stripped) == 1 else Name()
+
+
+def _trusts_torrent(torrent: Name, files: Name) -> bool:
+    """Whether the torrent's title is a better one than its files'."""
+    if not agree(files, torrent):
+        is_release = torrent.is_series or torrent.is_release or bool(torrent.episodes)
+        return is_release or files.certainty < Certainty.STYLED
+    if files.title.islower() or (files.title.isascii() and not torrent.title.isascii()):
+        return True  # A group's short form, or a transliteration.
+    ours, theirs = title_key(files.title), title_key(torrent.title)
+    # What a pack's name adds to its files' title is mostly talk: `Title Complete Box Set`.
+    return len(ours) < len(theirs) / 2 and not theirs.startswith(ours)
+
+
+def _without_season(titles: tuple[str, ...], seasons: set[int | None]) -> tuple[str, ...]:
+    """`Title II` in season 2 is `Title`: all seasons share one folder."""
+    season = min(seasons - {0, None}, default=None, key=lambda each: each or 0)
+    if not season or season < 2:
+        return titles
+    roman = {2: "II", 3: "III", 4: "IV", 5: "V"}.get(season, season)
+    numeral = re.compile(rf"(?<=\D)[ -]+(?:{season}|{roman})$")
+    return tuple(dict.fromkeys(numeral.sub("", title) for title in titles))
+
+
+def _doubt_disagreement(work: Work, files: Name, reading: Reading) -> None:
+    torrent = reading.name
+    if is_generic(files.title) or is_generic(torrent.title) or agree(files, torrent):
+        return
+    is_short_form = " " not in files.title or files.title.islower()
+    same_script = files.title.isascii() == torrent.title.isascii()
+    vouched = reading.context and agree(files, reading.context) and agree(torrent, reading.context)
+    if files.certainty >= Certainty.STYLED and same_script and not is_short_form and not vouched:
+        text = say(
+            "The files say “{own}”, but the torrent is called “{told}”. Check which it is.",
+            own=files.title,
+            told=torrent.title,
+        )
+        work.doubts.append(Reason("title_mismatch", text))
+
+
+def _date_series(work: Work, names: list[Name], items: list[Item]) -> None:
+    """A later season's year is not the series' year."""
+    dated = [name for name in names if name.year]
+    first_season = min((item.season or 0 for item in items if not item.date), default=0)
+    from_the_start = (
+        first_season == 1 and min((n for i in items for n in i.episodes), default=1) < 26
+    )
+    season_years = {name.year for name in dated if name.is_release and not name.year_is_first}
+    for name in dated:
+        if name.year_is_first and (from_the_start or name.year not in season_years):
+            work.year = name.year
+            return
+    if dated:
+        work.year, work.season_year = (
+            (dated[0].year, None) if from_the_start else (None, dated[0].year)
+        )
+
+
+def _doubt_sequel(work: Work, items: list[Item]) -> None:
+    if (number := _SEQUEL.search(work.titles[0])) and items[0].name.is_fansub:
+        text = say(
+            "“{title}” may be a later season rather than a series of its own. If so, set the title"
+            " without “{number}”, and the season.",
+            title=work.titles[0],
+            number=number[0],
+        )
+        work.doubts.append(Reason("kind_unsure", text))
+
+
+def _is_plainly_series(reading: Reading, items: list[Item]) -> bool:
+    if any(
+        item.date or (item.name.seasons and item.name.certainty is Certainty.MARKED)
+        for item in items
+    ):
+        # A phone's and a camera's files are dated too.
+        return (
+            not all(item.date for item in items)
+            or any(i.name.is_release for i in items)
+            or reading.name.is_release
+            or bool(reading.context and reading.context.is_release)
+        )
+    if _LESSONS.search(reading.words) and not reading.name.is_release:
+        return False
+    outer = [reading.name, *items[0].folder_names, *filter(None, [reading.context])]
+    if any(name.is_series or name.certainty is Certainty.MARKED for name in outer):
+        return True
+    if any(item.name.certainty is Certainty.MARKED for item in items):
+        return True
+    is_release = any(name.is_release for name in (*outer, items[0].name))
+    if items[0].name.certainty is Certainty.STYLED and (is_release or items[0].name.is_fansub):
+        return True
+    padded = any(
+        re.search(r"(?<![\d.])0\d(?!\d)|^0\d", item.stem) or ".0" in item.stem for item in items
+    )
+    return is_release and len(items) > 2 and padded

@@ -1,0 +1,1 @@
+"""What a person can ask for, shared by every way in."""

@@ -1,0 +1,218 @@
+"""What a person can do to a download. Every way in calls this."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+from seedshelf.domain.actions import Action, refusal
+from seedshelf.domain.download import Code, Command, Download, Move, State
+from seedshelf.domain.errors import LinkFailed, Refused, Unavailable
+from seedshelf.domain.plan import Reason
+from seedshelf.domain.ports import Clock, TorrentClient
+from seedshelf.domain.shelf import LinkStatus
+from seedshelf.domain.text import say
+from seedshelf.domain.torrent import BROKEN, Phase, Torrent
+from seedshelf.services.health import Health, Part
+from seedshelf.services.lookup import locate, require, unreadable
+from seedshelf.services.review import Review
+from seedshelf.services.shelver import OURS, Shelver
+from seedshelf.store.links import marking, unsharing
+from seedshelf.store.moves import Changes
+from seedshelf.store.plans import saving
+from seedshelf.store.store import Store
+
+_PATIENCE = 3
+"""Seconds that a retry waits for the client before it treats the torrent as unknown."""
+
+
+class Actions:
+    def __init__(
+        self,
+        store: Store,
+        client: TorrentClient,
+        health: Health,
+        review: Review,
+        shelver: Shelver,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._downloads = store.downloads
+        self._client = client
+        self._health = health
+        self._review = review
+        self._shelver = shelver
+        self._clock = clock
+
+    async def perform(
+        self, action: Action, download_id: int, actor: str, *, library: bool = False
+    ) -> Download:
+        """Raises `NotFound` or `Refused`. If the worker moves it first, it is judged anew."""
+        while True:
+            download = await require(self._store, download_id)
+            status = (await self._store.plans.statuses([download_id])).get(download_id)
+            if reason := refusal(action, download, status is not None and not status.approved):
+                raise Refused("not_allowed", reason)
+            try:
+                result = await self._perform(action, download, actor, library)
+            except Unavailable as error:
+                if error.code == "library_offline":
+                    raise Refused(error.code, error.text) from error
+                raise
+            if result:
+                return result
+
+    async def retry_all(self, actor: str) -> list[Download]:
+        """Retry whatever is stuck or failed, except what was stopped as unsafe."""
+        found = await self._downloads.in_states(State.STUCK, State.FAILED)
+        troubled = [each for each in found if each.error_code is not Code.UNSAFE_CONTENT]
+        torrents = await self._look_for(troubled)
+        retried = [await self._retry(each, actor, torrents.get(each.id)) for each in troubled]
+        return [each for each in retried if each]
+
+    async def _perform(
+        self, action: Action, download: Download, actor: str, library: bool
+    ) -> Download | None:
+        match action:
+            case Action.RETRY:
+                torrents = await self._look_for([download])
+                return await self._retry(download, actor, torrents.get(download.id))
+            case Action.CANCEL:
+                return await self._cancel(download, actor)
+            case Action.APPROVE:
+                return await self._review.approve(download, actor)
+            case Action.REVERT:
+                return await self._revert(download, actor)
+            case Action.RELINK:
+                return await self._relink(download, actor)
+            case Action.DELETE:
+                return await self._delete(download, actor, library)
+
+    async def _look_for(self, downloads: list[Download]) -> dict[int, Torrent]:
+        self._client.try_login_again()
+        if self._health.is_down(Part.CLIENT):
+            return {}
+        try:
+            async with asyncio.timeout(_PATIENCE):
+                found = await locate(self._client, [each.hashes for each in downloads])
+        except (Unavailable, TimeoutError):
+            return {}
+        return {each.id: torrent for each in downloads if (torrent := found.get(each.hashes))}
+
+    async def _retry(
+        self, download: Download, actor: str, torrent: Torrent | None
+    ) -> Download | None:
+        # A stop or removal may be on its way, and a finished torrent may have lost its files
+        # unnoticed. The add step sorts those out.
+        is_healthy = (
+            torrent is not None
+            and torrent.phase not in (*BROKEN, Phase.STOPPED)
+            and download.client == self._client.kind
+            and not (download.command or download.released or download.add_pending)
+            and not (download.error_code is Code.LINK_FAILED and await self._lost_files(torrent))
+        )
+        if is_healthy:
+            step = Move(State.DOWNLOADING, say("Retried: the torrent gets a fresh window."))
+        else:
+            step = Move(State.CATCHED, say("Retried: the torrent is handed to the client again."))
+        return await self._downloads.move(
+            download,
+            step,
+            actor,
+            retried_at=self._clock(),
+            command=None,
+            released=False,
+            allow_unsafe=download.allow_unsafe or download.error_code is Code.UNSAFE_CONTENT,
+        )
+
+    async def _lost_files(self, torrent: Torrent) -> bool:
+        try:
+            async with asyncio.timeout(_PATIENCE):
+                return await unreadable(self._client, torrent) is not None
+        except (Unavailable, TimeoutError):
+            return True
+
+    async def _cancel(self, download: Download, actor: str) -> Download | None:
+        step = Move(State.CANCELLED, say("Cancelled. No downloaded file was removed."))
+        undo = marking(LinkStatus.UNDO, LinkStatus.INTENDED)
+        changes = _owing(download, Command.STOP)
+        cancelled = await self._downloads.move(download, step, actor, undo, **changes)
+        if cancelled:
+            self._shelver.interrupt(download.id)
+        return cancelled
+
+    async def _revert(self, download: Download, actor: str) -> Download | None:
+        async with self._shelver.locks[download.id]:
+            found = await self._shelver.inspect(
+                download.id, await self._store.links.of(download.id)
+            )
+            if last := await self._shelver.last_copies(found.present):
+                text = say(
+                    "{target} is the last copy: its source {source} is not whole on disk. Nothing"
+                    " was removed. To lose it all the same, delete the download with its library"
+                    " files.",
+                    target=last[0].target,
+                    source=last[0].source,
+                )
+                raise Refused("last_copy", text)
+            step = Move(
+                State.REVERTED, say("Taken off the shelf. The downloaded files are untouched.")
+            )
+            undo = marking(LinkStatus.UNDO, *OURS)
+            reverted = await self._downloads.move(download, step, actor, undo, unsharing)
+            await self._clear(download)
+        return reverted
+
+    async def _relink(self, download: Download, actor: str) -> Download | None:
+        if download.client != self._client.kind:
+            text = say(
+                "This download was made with another torrent client, so it is left as it is."
+            )
+            raise Refused("other_client", text)
+        if download.state is State.TARGET_MISSING:
+            step = Move(State.LINKING, say("Putting back what is gone."))
+            return await self._downloads.move(download, step, actor)
+        async with self._review.locks[download.id]:
+            record = await self._review.get(download.id)
+            again = Reason(
+                "reverted", say("It was taken off the shelf. Correct the plan, then approve.")
+            )
+            plan = replace(record.plan, reasons=(again,))
+            reopened = saving(replace(record, plan=plan, approved=False, held=True, stale=True))
+            return await self._downloads.move(
+                download, Move(State.REVIEW, again.message), actor, reopened
+            )
+
+    async def _delete(self, download: Download, actor: str, library: bool) -> Download | None:
+        async with self._shelver.locks[download.id]:
+            links = await self._store.links.of(download.id)
+            ours = [link for link in links if link.status in OURS]
+            try:
+                remaining = (await self._shelver.inspect(download.id, ours)).present
+            except Unavailable:
+                if library:
+                    raise
+                remaining = ours
+            if remaining and not library:
+                text = say("Deleted from the client. The library now holds the only copy.")
+                step, effects = Move(State.ORPHANED, text), []
+            else:
+                text = say("Deleted, with its library files.") if remaining else say("Deleted.")
+                step, effects = (
+                    Move(State.DELETED, text),
+                    [marking(LinkStatus.PURGE, *OURS), unsharing],
+                )
+            changes: Changes = {**_owing(download, Command.REMOVE), "released": True}
+            deleted = await self._downloads.move(
+                download, step, actor, *effects, notify=False, **changes
+            )
+            await self._clear(download)
+        return deleted
+
+    async def _clear(self, download: Download) -> None:
+        with suppress(Unavailable, LinkFailed):  # It is on record, so the worker keeps at it.
+            await self._shelver.clear(download.id)
+
+
+def _owing(download: Download, command: Command) -> Changes:
+    """Only a hash's newest download may stop or remove its torrent."""
+    return {} if download.superseded_by else {"command": command}

@@ -1,0 +1,47 @@
+"""A person's changes to a plan, checked. Every way in builds one of these."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from seedshelf.domain.plan import Answer, Kind, Role
+
+_KINDS = {"film": Kind.MOVIE, "series": Kind.EPISODE}
+
+Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+Year = Annotated[int, Field(ge=0, le=2200, description="0: it has none")]
+Season = Annotated[int, Field(ge=0, le=2200)]
+Episode = Annotated[int, Field(ge=0, le=99_999)]
+AnyKind = Annotated[Kind, BeforeValidator(lambda v: _KINDS.get(v, v) if isinstance(v, str) else v)]
+
+
+class _Changes(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    title: Title | None = None
+    year: Year | None = None
+    kind: AnyKind | None = None
+    season: Season | None = None
+
+    def given(self, *names: str) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in (*_Changes.model_fields, *names)}
+        return {name: value for name, value in values.items() if value is not None}
+
+
+class FilePatch(_Changes):
+    path: str
+    role: Role | None = None
+    episodes: Annotated[tuple[Episode, ...], Field(max_length=100)] | None = None
+    part: Annotated[int, Field(ge=0, le=99)] | None = None
+    language: Annotated[str, StringConstraints(pattern="^[a-z]{2}$")] | None = None
+    conflict: Answer | None = None
+
+
+class Patch(_Changes):
+    """What is left out stays as it is."""
+
+    episode_offset: Annotated[int, Field(ge=-99_999, le=99_999)] | None = None
+    candidate: str | None = Field(None, description="The id of one of the plan's candidates")
+    search: Title | None = Field(None, description="Add what TMDB finds to the candidates")
+    conflicts: Answer | None = Field(None, description="The answer to every conflict")
+    files: list[FilePatch] = Field(default_factory=list)
+    reset: bool = Field(False, description="Forget the earlier corrections first")

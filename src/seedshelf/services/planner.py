@@ -1,0 +1,138 @@
+"""Making a download's plan: gathering the evidence, cheapest first, for recognition."""
+
+import asyncio
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from seedshelf.domain.download import Download
+from seedshelf.domain.plan import Corrections, Lesson, PlanRecord
+from seedshelf.domain.policy import Shelving
+from seedshelf.domain.shelf import Link, Occupant
+from seedshelf.domain.text import say
+from seedshelf.domain.torrent import TorrentFile
+from seedshelf.library import survey
+from seedshelf.library.linking import holds_our_file
+from seedshelf.recognition import corrections, planning
+from seedshelf.recognition.planning import Folder, Sent
+from seedshelf.services.research import Research
+from seedshelf.services.roots import Roots
+from seedshelf.store.store import Store
+
+
+class Planner:
+    def __init__(self, store: Store, roots: Roots, research: Research, shelving: Shelving) -> None:
+        self._store = store
+        self._roots = roots
+        self._research = research
+        self._shelving = shelving
+
+    async def plan(self, download: Download, record: PlanRecord, *, ask: bool = True) -> PlanRecord:
+        """The record with its plan made afresh. Without `ask`, only stored answers are used."""
+        sent = _sent(download, record.files)
+        lesson = await self._recall(sent)
+        shelf = {
+            kind: await asyncio.to_thread(survey.title_folders, root)
+            for kind, root in self._roots.paths.items()
+        }
+        lookups, answered = record.lookups, True
+        for _ in range(2):
+            draft = await asyncio.to_thread(
+                planning.read, sent, record.corrections, self._shelving, lesson
+            )
+            if ask:
+                lookups, answered = await self._research.look_up(draft, lookups)
+            folders = await asyncio.to_thread(draft.identify, lookups, shelf)
+            if not (ask and self._research.wants_guess(draft, lookups)):
+                break
+            lookups = await self._research.add_guess(sent, lookups)
+
+        occupants = {folder: await self._occupants(download, record, folder) for folder in folders}
+        plan = await asyncio.to_thread(draft.finish, lookups, occupants)
+        if not ask:
+            plan = replace(plan, remarks=record.plan.remarks)
+        elif not answered:
+            remark = say("TMDB could not be reached, so this was recognised without it.")
+            plan = replace(plan, remarks=(remark,))
+        return replace(record, plan=plan, lookups=lookups, stale=False)
+
+    async def lessons(self, download: Download, record: PlanRecord) -> dict[str, Lesson]:
+        """What an approved correction teaches about the title that the names gave."""
+        fixes = record.corrections
+        if replace(fixes, files={}, conflicts=None) == Corrections():
+            return {}
+        sent = _sent(download, record.files)
+        reading = await asyncio.to_thread(planning.read_plainly, sent)
+        draft = await asyncio.to_thread(planning.read, sent, fixes, self._shelving)
+        if len(reading.works) != 1 or any(d.code == "no_title" for d in reading.works[0].doubts):
+            return {}
+        draft.identify(record.lookups, {})
+        work, identity = reading.works[0], next(iter(draft.identities.values()), None)
+        if identity is None:
+            return {}
+        lesson = Lesson(
+            kind=identity.kind,
+            title=identity.title,
+            year=identity.year,
+            tmdb_id=identity.tmdb_id,
+            read_year=work.year,
+            read_season=corrections.read_season(reading),
+            season=fixes.season,
+            episode_offset=fixes.episode_offset,
+        )
+        return dict.fromkeys(corrections.lesson_keys(work), lesson)
+
+    async def _recall(self, sent: Sent) -> Lesson | None:
+        reading = await asyncio.to_thread(planning.read_plainly, sent)
+        keys = [key for work in reading.works[:1] for key in corrections.lesson_keys(work)]
+        return corrections.recall(reading, await self._store.plans.lessons(keys))
+
+    async def _occupants(
+        self, download: Download, record: PlanRecord, folder: Folder
+    ) -> list[Occupant]:
+        root = self._roots.paths[folder[0]]
+        owned = {
+            link.target: (owner, link)
+            for owner, link in await self._store.links.under(str(root), folder[1])
+        }
+        return await asyncio.to_thread(_look, download, record, root, folder[1], owned)
+
+
+def _sent(download: Download, files: Sequence[TorrentFile]) -> Sent:
+    return Sent(download.source_name or "", download.context, files)
+
+
+def _look(
+    download: Download,
+    record: PlanRecord,
+    root: Path,
+    folder: str,
+    owned: Mapping[str, tuple[Download, Link]],
+) -> list[Occupant]:
+    by_size: dict[int, list[str]] = {}
+    for file in record.files if record.save_path else ():
+        by_size.setdefault(file.size, []).append(file.path)
+    occupants = []
+    for target, status in survey.walk(root, folder):
+        candidates = by_size.get(status.st_size, ())
+        same_as = next((p for p in candidates if _is_same(record.save_path, p, status)), None)
+        owner, link = owned.get(target, (None, None))
+        if link and not holds_our_file(link, status):
+            owner = None
+        if owner and link and owner.id == download.id:
+            same_as = link.path
+        same_torrent = owner is not None and owner.hashes.matches(download.hashes)
+        occupants.append(
+            Occupant(
+                target, status.st_size, same_as, downloaded=bool(owner), same_torrent=same_torrent
+            )
+        )
+    return occupants
+
+
+def _is_same(save_path: str | None, path: str, status: os.stat_result) -> bool:
+    try:
+        return os.path.samestat(status, os.lstat(Path(save_path or "", path)))
+    except OSError:
+        return False

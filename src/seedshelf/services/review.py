@@ -1,0 +1,145 @@
+"""Looking at a plan, correcting it and approving it."""
+
+from dataclasses import replace
+
+from seedshelf.domain.actions import PLAN_IS_OPEN
+from seedshelf.domain.download import Download, Move, State
+from seedshelf.domain.errors import BadInput, NotFound, Refused
+from seedshelf.domain.plan import CONFLICT, Corrections, FileCorrection, PlanRecord
+from seedshelf.domain.text import say
+from seedshelf.recognition import media
+from seedshelf.recognition.names.parse import parse_name
+from seedshelf.recognition.titles import title_key
+from seedshelf.recognition.torrent.roles import possible_roles
+from seedshelf.services.locks import Locks
+from seedshelf.services.lookup import require
+from seedshelf.services.patch import FilePatch, Patch
+from seedshelf.services.planner import Planner
+from seedshelf.services.research import Research
+from seedshelf.store.plans import saving
+from seedshelf.store.store import Store
+
+
+class Review:
+    def __init__(self, store: Store, planner: Planner, research: Research) -> None:
+        self._store = store
+        self._planner = planner
+        self._research = research
+        self.locks = Locks()
+        """Held from reading a plan to saving it, so that no correction is written over."""
+
+    async def get(self, download_id: int) -> PlanRecord:
+        await require(self._store, download_id)
+        record = await self._store.plans.get(download_id)
+        if record is None:
+            text = say("There is no plan yet. One is made once the torrent's files are known.")
+            raise NotFound("no_plan", text)
+        return record
+
+    async def correct(self, download_id: int, patch: Patch, actor: str) -> PlanRecord:
+        async with self.locks[download_id]:
+            record = await self.get(download_id)
+            download = await self._open(download_id)
+            if patch.search:
+                wanted = parse_name(patch.search, bare_numbers=False)
+                found = await self._research.search(wanted.title or patch.search, wanted.year)
+                record = replace(record, lookups=replace(record.lookups, searched=found))
+            fixes = await self._merged(record, patch)
+            is_changed = fixes != record.corrections
+            record = replace(
+                record,
+                corrections=fixes,
+                approved=record.approved and not is_changed,
+                held=record.held or download.state is State.REVIEW,
+            )
+            record = await self._planner.plan(download, record)
+            while not await self._store.plans.save(download, record):
+                download = await self._open(download_id)
+        if is_changed:
+            await self._store.downloads.note(download_id, say("The plan was corrected."), actor)
+        return record
+
+    async def approve(self, download: Download, actor: str) -> Download | None:
+        """None if the download has moved since it was read."""
+        async with self.locks[download.id]:
+            record = await self.get(download.id)
+            if record.stale and record.plan.has(CONFLICT):
+                record = await self._planner.plan(download, record, ask=False)
+            if conflict := next((r for r in record.plan.reasons if r.code == CONFLICT), None):
+                text = say("Answer the conflict first. {conflict}", conflict=conflict.message)
+                raise Refused("conflict_unanswered", text)
+            lessons = await self._planner.lessons(download, record)
+            plan = replace(record.plan, reasons=())
+            record = replace(record, plan=plan, approved=True, held=False, stale=False)
+            approved = say("The plan was approved.")
+            if download.state is State.REVIEW:
+                step = Move(State.LINKING, approved)
+                return await self._store.downloads.move(
+                    download, step, actor, saving(record, lessons)
+                )
+            if not await self._store.plans.save(download, record, lessons):
+                return None
+        await self._store.downloads.note(download.id, approved, actor)
+        return download
+
+    async def _open(self, download_id: int) -> Download:
+        download = await require(self._store, download_id)
+        if download.state not in PLAN_IS_OPEN:
+            text = say(
+                "The plan of download {id} can't be changed while it is {state}. For one that is"
+                " on the shelf: revert, then relink.",
+                id=download_id,
+                state=download.state.value,
+            )
+            raise Refused("not_allowed", text)
+        return download
+
+    async def _merged(self, record: PlanRecord, patch: Patch) -> Corrections:
+        old = Corrections() if patch.reset else record.corrections
+        _check(patch, {file.path for file in record.files})
+        files = dict(old.files)
+        for fix in patch.files:
+            changes = fix.given("role", "episodes", "part", "language", "conflict")
+            if fix.episodes:
+                changes["episodes"] = tuple(sorted(set(fix.episodes)))
+            files[fix.path] = replace(files.get(fix.path, FileCorrection()), **changes)
+        fixes = replace(old, files=files, **patch.given("episode_offset", "conflicts"))
+        if patch.candidate is not None:
+            return await self._with_candidate(fixes, record, patch.candidate)
+        # A title, year or kind that is given now outweighs a candidate that was picked before.
+        picked = old.candidate
+        if picked and (
+            patch.title or patch.year is not None or patch.kind not in (None, picked.kind)
+        ):
+            year = picked.year if patch.year is None and not patch.title else patch.year
+            fixes = replace(fixes, candidate=None, title=patch.title or picked.title, year=year)
+        return fixes
+
+    async def _with_candidate(
+        self, fixes: Corrections, record: PlanRecord, wanted: str
+    ) -> Corrections:
+        picked = next((each for each in record.plan.candidates if each.id == wanted), None)
+        if picked is None:
+            raise BadInput("unknown_candidate", say("The plan has no such candidate any more."))
+        dates = sorted({file.date for file in record.plan.files if file.date})
+        picked = await self._research.complete(picked, dates)
+        return replace(fixes, candidate=picked, kind=picked.kind, title=None, year=None)
+
+
+def _check(patch: Patch, paths: set[str]) -> None:
+    changes: list[Patch | FilePatch] = [patch, *patch.files]
+    for change in changes:
+        if change.title and not title_key(change.title):
+            raise BadInput("bad_title", say("A title needs at least one letter or digit."))
+        if change.year and change.year < 1870:
+            raise BadInput("bad_year", say("A year has four digits; 0 means that there is none."))
+    for fix in patch.files:
+        if fix.path not in paths:
+            raise BadInput("unknown_file", say("The torrent has no file {path}.", path=fix.path))
+        if fix.role and fix.role not in possible_roles(media.split_extension(fix.path)[1]):
+            text = say(
+                "{path} can't have the role {role}: only known media types are linked.",
+                path=fix.path,
+                role=fix.role.value,
+            )
+            raise BadInput("bad_role", text)

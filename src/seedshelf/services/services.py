@@ -1,0 +1,76 @@
+"""The services, as one thing for the ways in and the worker to hold."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from gettext import NullTranslations
+from pathlib import Path
+
+from seedshelf.domain.plan import Kind
+from seedshelf.domain.policy import Shelving, Territory, Timing
+from seedshelf.domain.ports import (
+    Clock,
+    LanguageModel,
+    MediaServer,
+    Metadata,
+    MetainfoReader,
+    TorrentClient,
+)
+from seedshelf.services.actions import Actions
+from seedshelf.services.checkup import Checkup
+from seedshelf.services.health import Health
+from seedshelf.services.intake import Intake
+from seedshelf.services.planner import Planner
+from seedshelf.services.research import Research
+from seedshelf.services.review import Review
+from seedshelf.services.roots import Roots
+from seedshelf.services.shelver import Shelver
+from seedshelf.services.views import Views
+from seedshelf.store.store import Store
+
+
+@dataclass(frozen=True)
+class Policy:
+    territory: Territory
+    roots: Mapping[Kind, Path]
+    timing: Timing = field(default_factory=Timing)
+    shelving: Shelving = field(default_factory=Shelving)
+    copy: bool = False
+    muted: frozenset[str] = frozenset()
+    catalogue: NullTranslations = field(default_factory=NullTranslations)
+    """The language of display names."""
+
+
+@dataclass(frozen=True)
+class Outside:
+    client: TorrentClient
+    read_metainfo: MetainfoReader
+    llm: LanguageModel | None = None
+    metadata: Metadata | None = None
+    servers: Sequence[MediaServer] = ()
+
+
+class Services:
+    def __init__(self, store: Store, outside: Outside, policy: Policy, clock: Clock) -> None:
+        self.store = store
+        self.client = outside.client
+        self.servers = outside.servers
+        self.policy = policy
+        self.clock = clock
+        self.health = health = Health(clock)
+        self.roots = Roots(store, health, policy.roots)
+        self.research = Research(health, outside.metadata, outside.llm)
+        self.planner = Planner(store, self.roots, self.research, policy.shelving)
+        self.shelver = Shelver(store, self.roots, copy=policy.copy)
+        self.intake = Intake(store, outside.read_metainfo)
+        self.review = Review(store, self.planner, self.research)
+        self.actions = Actions(store, self.client, health, self.review, self.shelver, clock)
+        self.views = Views(store, health, clock)
+        self.checkup = Checkup(
+            health,
+            self.client,
+            self.roots,
+            self.research,
+            self.servers,
+            policy.territory.downloads,
+            copy=policy.copy,
+        )

@@ -1,0 +1,89 @@
+"""Downloads as people see them. From the database and memory: the client is never asked."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from seedshelf.domain.actions import Action, allowed_actions
+from seedshelf.domain.download import Download, Event, State
+from seedshelf.domain.patience import idle_time
+from seedshelf.domain.ports import Clock
+from seedshelf.domain.shelf import Link, LinkStatus
+from seedshelf.domain.text import Text
+from seedshelf.domain.torrent import Phase, Torrent
+from seedshelf.services.health import Health
+from seedshelf.services.lookup import require
+from seedshelf.store.store import Store
+
+
+@dataclass(frozen=True)
+class View:
+    download: Download
+    actions: list[Action]
+    live: Torrent | None
+    idle: timedelta | None
+    problem: Text | None
+    """Its error, or whatever else holds it up."""
+    has_plan: bool
+    will_ask: bool
+    """Its plan, as it stands, is going to need a person."""
+
+
+@dataclass(frozen=True)
+class Page:
+    items: list[View]
+    next: int | None
+
+
+class Views:
+    def __init__(self, store: Store, health: Health, clock: Clock) -> None:
+        self._store = store
+        self._health = health
+        self._clock = clock
+
+    async def get(self, download_id: int) -> View:
+        return await self.of(await require(self._store, download_id))
+
+    async def of(self, download: Download) -> View:
+        return (await self.of_all([download]))[0]
+
+    async def of_all(self, downloads: Sequence[Download]) -> list[View]:
+        planned = [each.id for each in downloads if each.client]  # The rest can have no plan.
+        statuses = await self._store.plans.statuses(planned) if planned else {}
+        views = []
+        for download in downloads:
+            status = statuses.get(download.id)
+            is_watched = download.state is not State.CATCHED and not download.released
+            live = self._health.live.get(download.id) if is_watched else None
+            is_idle = live and live.phase in (Phase.STALLED, Phase.METADATA)
+            views.append(
+                View(
+                    download=download,
+                    actions=allowed_actions(download, status is not None and not status.approved),
+                    live=live,
+                    idle=idle_time(download, live, self._clock()) if live and is_idle else None,
+                    problem=download.error or self._health.problems.get(download.id),
+                    has_plan=status is not None,
+                    will_ask=status is not None and status.review,
+                )
+            )
+        return views
+
+    async def page(
+        self, states: Collection[State], query: str = "", before: int | None = None, limit: int = 50
+    ) -> Page:
+        found = await self._store.downloads.page(states, query, before, limit + 1)
+        return Page(
+            await self.of_all(found[:limit]), found[limit - 1].id if found[limit:] else None
+        )
+
+    async def counts(self) -> dict[State, int]:
+        return await self._store.downloads.counts()
+
+    async def events(self, download_id: int) -> list[Event]:
+        await require(self._store, download_id)
+        return await self._store.downloads.events(download_id)
+
+    async def links(self, download_id: int) -> list[Link]:
+        standing = (LinkStatus.MADE, LinkStatus.SHARED)
+        return [link for link in await self._store.links.of(download_id) if link.status in standing]

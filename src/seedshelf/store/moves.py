@@ -1,0 +1,137 @@
+"""The one place where a download's row changes. Each function runs inside a transaction."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from sqlite3 import Connection
+from typing import TypedDict
+
+from seedshelf.domain.download import (
+    ACTIVE,
+    MOVES,
+    NOTIFIED,
+    Command,
+    Download,
+    Move,
+    State,
+    Waiting,
+)
+from seedshelf.domain.text import Text
+from seedshelf.store.rows import insert, select_downloads, to_sql
+
+
+class Changes(TypedDict, total=False):
+    """The columns that may change beside, or without, a move."""
+
+    name: str
+    error: Text | None
+    retried_at: datetime
+    excused_at: datetime | None
+    waiting: Waiting | None
+    stuck_bytes: int
+    client: str | None
+    folder: str
+    add_pending: bool
+    added_on: datetime | None
+    owned: bool
+    released: bool
+    command: Command | None
+    allow_unsafe: bool
+
+
+def fetch(db: Connection, download_id: int) -> Download:
+    return select_downloads(db, "WHERE id = ?", download_id)[0]
+
+
+def is_current(db: Connection, download: Download) -> bool:
+    """Whether the download has neither moved nor lost its hash since it was read."""
+    found = db.execute(
+        "SELECT 1 FROM downloads WHERE id = ? AND revision = ?", (download.id, download.revision)
+    )
+    return found.fetchone() is not None
+
+
+def change(db: Connection, download_id: int, columns: Mapping[str, object]) -> Download:
+    db.execute(
+        f"UPDATE downloads SET {', '.join(f'{name} = ?' for name in columns)} WHERE id = ?",
+        [*map(to_sql, columns.values()), download_id],
+    )
+    download = fetch(db, download_id)
+    if not columns.keys().isdisjoint({"name", "context", "source_name", "infohash_v1"}):
+        index_for_search(db, download)
+    return download
+
+
+def move(
+    db: Connection,
+    download: Download,
+    step: Move,
+    actor: str,
+    now: datetime,
+    changes: Mapping[str, object],
+    *,
+    notify: bool = True,
+) -> Download | None:
+    """Change state with its history row and its notice. None if somebody else moved it first."""
+    if step.to not in MOVES[download.state]:
+        raise ValueError(f"{download.state} -> {step.to} is not an allowed move")
+    if not is_current(db, download):
+        return None
+    moved = change(
+        db,
+        download.id,
+        {
+            "state": step.to,
+            "revision": download.revision + 1,
+            "updated_at": now,
+            "ended_at": None if step.to in ACTIVE else now,
+            "error_code": step.code,
+            "error": step.message if step.code else None,
+            **changes,
+        },
+    )
+    record(db, download.id, download.state, step, actor, now)
+    # `done` is news only when links were just made, not when reconciliation returns to it.
+    if (
+        notify
+        and step.to in NOTIFIED
+        and (step.to != State.DONE or download.state == State.LINKING)
+    ):
+        insert(
+            db,
+            "notices",
+            kind=step.to,
+            subject=Text("{name}", {"name": moved.label}),
+            message=step.message,
+            created_at=now,
+            download_id=moved.id,
+            revision=moved.revision,
+            code=step.code,
+            author=moved.author,
+        )
+    return moved
+
+
+def record(
+    db: Connection, download_id: int, before: State | None, step: Move, actor: str, now: datetime
+) -> None:
+    insert(
+        db,
+        "events",
+        download_id=download_id,
+        at=now,
+        from_state=before,
+        to_state=step.to,
+        actor=actor,
+        code=step.code,
+        message=step.message,
+    )
+
+
+def fold(text: str) -> str:
+    return text.casefold().replace("ё", "е")
+
+
+def index_for_search(db: Connection, download: Download) -> None:
+    parts = [download.name, download.source_name, download.context[:400], *download.hashes.keys]
+    text = fold("\n".join(filter(None, parts)))
+    db.execute("INSERT OR REPLACE INTO search VALUES (?, ?)", (download.id, text))

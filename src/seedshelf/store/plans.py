@@ -1,0 +1,87 @@
+"""Plans, and the lessons of past reviews."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from sqlite3 import Connection
+
+from pydantic import TypeAdapter
+
+from seedshelf.domain.download import Download
+from seedshelf.domain.plan import Lesson, PlanRecord
+from seedshelf.store import moves
+from seedshelf.store.database import Table, reads, writes
+from seedshelf.store.downloads import Effect
+from seedshelf.store.rows import as_list
+
+_RECORD = TypeAdapter(PlanRecord)
+_LESSON = TypeAdapter(Lesson)
+
+
+@dataclass(frozen=True, slots=True)
+class PlanStatus:
+    approved: bool
+    stale: bool
+    review: bool
+
+
+def saving(record: PlanRecord, lessons: Mapping[str, Lesson] | None = None) -> Effect:
+    def save(db: Connection, download: Download) -> None:
+        stored = _RECORD.dump_json(record, exclude_defaults=True).decode()
+        db.execute(
+            "INSERT OR REPLACE INTO plans VALUES (?, ?, ?, ?, ?)",
+            (download.id, record.approved, record.stale, record.plan.review, stored),
+        )
+        db.executemany(
+            "INSERT OR REPLACE INTO lessons VALUES (?, ?)",
+            [(key, _LESSON.dump_json(lesson).decode()) for key, lesson in (lessons or {}).items()],
+        )
+
+    return save
+
+
+class Plans(Table):
+    @reads
+    def get(self, db: Connection, download_id: int) -> PlanRecord | None:
+        row = db.execute("SELECT * FROM plans WHERE download_id = ?", (download_id,)).fetchone()
+        if row is None:
+            return None
+        return replace(_RECORD.validate_json(row["record"]), stale=bool(row["stale"]))
+
+    @reads
+    def statuses(self, db: Connection, ids: Collection[int]) -> dict[int, PlanStatus]:
+        rows = db.execute(
+            "SELECT download_id, approved, stale, review FROM plans"
+            " WHERE download_id IN (SELECT value FROM json_each(?))",
+            (as_list(ids),),
+        )
+        return {row[0]: PlanStatus(*map(bool, row[1:])) for row in rows}
+
+    @writes
+    def save(
+        self,
+        db: Connection,
+        download: Download,
+        record: PlanRecord,
+        lessons: Mapping[str, Lesson] | None = None,
+    ) -> bool:
+        """False if the download has moved since it was read."""
+        if not moves.is_current(db, download):
+            return False
+        outdated = moves.fetch(db, download.id).context != download.context
+        saving(replace(record, stale=record.stale or outdated), lessons)(db, download)
+        return True
+
+    @writes
+    def reconsider_reviews(self, db: Connection) -> None:
+        """The library has changed: what was in a plan's way may be gone."""
+        db.execute(
+            "UPDATE plans SET stale = 1"
+            " WHERE download_id IN (SELECT id FROM downloads WHERE state = 'review')"
+        )
+
+    @reads
+    def lessons(self, db: Connection, keys: Collection[str]) -> dict[str, Lesson]:
+        rows = db.execute(
+            "SELECT * FROM lessons WHERE key IN (SELECT value FROM json_each(?))", (as_list(keys),)
+        )
+        return {key: _LESSON.validate_json(lesson) for key, lesson in rows}

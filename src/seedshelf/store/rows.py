@@ -1,0 +1,90 @@
+"""Between the domain's values and SQLite's."""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from sqlite3 import Connection, Row
+from typing import Any
+
+from seedshelf.domain.download import Code, Command, Download, State, Waiting
+from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.text import Text
+
+
+def to_sql(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+    if isinstance(value, Text):
+        return json.dumps(_text_to_json(value))
+    return value
+
+
+def as_list(values: Iterable[object]) -> str:
+    """Any number of values as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    return json.dumps(list(values))
+
+
+def insert(db: Connection, table: str, **columns: object) -> int:
+    """Table and column names come from our own code, never from input."""
+    cursor = db.execute(
+        f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})",
+        [to_sql(value) for value in columns.values()],
+    )
+    return cursor.lastrowid or 0
+
+
+def read_time(value: str | None) -> datetime | None:
+    return datetime.fromisoformat(value) if value else None
+
+
+def read_text(value: str) -> Text:
+    return _text_from_json(json.loads(value))
+
+
+def read_download(row: Row) -> Download:
+    return Download(
+        id=row["id"],
+        state=State(row["state"]),
+        hashes=Hashes(row["infohash_v1"], row["infohash_v2"]),
+        created_at=datetime.fromisoformat(row["created_at"]),
+        updated_at=datetime.fromisoformat(row["updated_at"]),
+        revision=row["revision"],
+        name=row["name"],
+        source_name=row["source_name"],
+        context=row["context"],
+        size=row["size"],
+        tracker=row["tracker"],
+        author=row["author"],
+        error_code=row["error_code"] and Code(row["error_code"]),
+        error=row["error"] and read_text(row["error"]),
+        retried_at=read_time(row["retried_at"]),
+        excused_at=read_time(row["excused_at"]),
+        ended_at=read_time(row["ended_at"]),
+        waiting=row["waiting"] and Waiting(row["waiting"]),
+        stuck_bytes=row["stuck_bytes"],
+        client=row["client"],
+        folder=row["folder"],
+        add_pending=bool(row["add_pending"]),
+        added_on=read_time(row["added_on"]),
+        owned=bool(row["owned"]),
+        released=bool(row["released"]),
+        command=row["command"] and Command(row["command"]),
+        allow_unsafe=bool(row["allow_unsafe"]),
+        superseded_by=row["superseded_by"],
+    )
+
+
+def select_downloads(db: Connection, where: str, *values: object) -> list[Download]:
+    return [read_download(row) for row in db.execute(f"SELECT * FROM downloads {where}", values)]
+
+
+def _text_to_json(text: Text) -> dict[str, Any]:
+    values = {k: _text_to_json(v) if isinstance(v, Text) else v for k, v in text.values.items()}
+    return {"template": text.template, "values": values, "plural": text.plural}
+
+
+def _text_from_json(data: dict[str, Any]) -> Text:
+    values = {
+        k: _text_from_json(v) if isinstance(v, dict) else v for k, v in data["values"].items()
+    }
+    return Text(data["template"], values, data["plural"])

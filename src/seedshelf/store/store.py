@@ -1,0 +1,24 @@
+"""The database and its tables, as one thing to hand around."""
+
+from pathlib import Path
+
+from seedshelf.domain.ports import Clock
+from seedshelf.store.database import Database
+from seedshelf.store.downloads import Downloads
+from seedshelf.store.links import Links
+from seedshelf.store.outbox import Outbox
+from seedshelf.store.plans import Plans
+from seedshelf.store.refreshes import Refreshes
+
+
+class Store:
+    def __init__(self, path: Path, clock: Clock) -> None:
+        self.database = Database(path)
+        self.downloads = Downloads(self.database, clock)
+        self.plans = Plans(self.database, clock)
+        self.links = Links(self.database, clock)
+        self.outbox = Outbox(self.database, clock)
+        self.refreshes = Refreshes(self.database, clock)
+
+    def close(self) -> None:
+        self.database.close()

@@ -1,0 +1,100 @@
+"""The public JSON forms of a download and its history."""
+
+from datetime import datetime
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from seedshelf.domain.actions import Action
+from seedshelf.domain.download import Code, Event, State
+from seedshelf.domain.torrent import Phase
+from seedshelf.services.views import View
+
+
+class Live(BaseModel):
+    progress: float = Field(description="From 0 to 1")
+    download_speed: int = Field(description="Bytes a second")
+    upload_speed: int
+    eta: int | None = Field(description="Seconds")
+    peers: int
+    phase: Phase
+    size: int
+    idle: int | None = Field(description="Seconds without data, while stalled or without metadata")
+
+
+class DownloadDocument(BaseModel):
+    id: int
+    state: State
+    name: str | None = Field(description="Null until the worker has named it")
+    label: str = Field(description="The name, or something to show until there is one")
+    infohash_v1: str | None
+    infohash_v2: str | None
+    context: str
+    author: str
+    error_code: Code | None
+    error_msg: str | None
+    created_at: datetime
+    updated_at: datetime
+    retried_at: datetime | None
+    actions: list[Action]
+    live: Live | None
+
+    @classmethod
+    def of(cls, view: View) -> Self:
+        download, torrent = view.download, view.live
+        live = torrent and Live(
+            progress=torrent.progress,
+            download_speed=torrent.download_speed,
+            upload_speed=torrent.upload_speed,
+            eta=torrent.eta,
+            peers=torrent.peers,
+            phase=torrent.phase,
+            size=torrent.size,
+            idle=max(0, int(view.idle.total_seconds())) if view.idle is not None else None,
+        )
+        return cls(
+            id=download.id,
+            state=download.state,
+            name=download.name,
+            label=download.label,
+            infohash_v1=download.hashes.v1,
+            infohash_v2=download.hashes.v2,
+            context=download.full_context,
+            author=download.author,
+            error_code=download.error_code,
+            error_msg=str(view.problem) if view.problem else None,
+            created_at=download.created_at,
+            updated_at=download.updated_at,
+            retried_at=download.retried_at,
+            actions=view.actions,
+            live=live,
+        )
+
+
+class DownloadList(BaseModel):
+    items: list[DownloadDocument]
+    next: str | None = Field(None, description="The `cursor` of the next page")
+
+
+class EventDocument(BaseModel):
+    at: datetime
+    before: State | None = Field(serialization_alias="from")
+    to: State
+    actor: str
+    code: str | None
+    message: str
+
+    @classmethod
+    def of(cls, event: Event) -> Self:
+        return cls(
+            at=event.at,
+            before=event.before,
+            to=event.after,
+            actor=event.actor,
+            code=event.code,
+            message=str(event.message),
+        )
+
+
+class EventList(BaseModel):
+    items: list[EventDocument]

@@ -1,0 +1,46 @@
+"""The ASGI application."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from seedshelf.domain.errors import SeedshelfError
+from seedshelf.web.api import downloads, operations, plans
+from seedshelf.web.api.openapi import describe_security
+from seedshelf.web.gate import Gate
+from seedshelf.web.problems import problem, problem_for
+from seedshelf.web.site import Site
+
+
+def create_application(site: Site) -> FastAPI:
+    app = FastAPI(
+        title="seedshelf",
+        version=version("seedshelf"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # Those pages load their scripts from a CDN.
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.site = site
+    for router in (plans.router, downloads.router, operations.router):
+        app.include_router(router)
+    for kind in (
+        SeedshelfError,
+        HTTPException,
+        RequestValidationError,
+        ClientDisconnect,
+        Exception,
+    ):
+        app.add_exception_handler(kind, _on_error)
+    app.add_middleware(Gate, site=site)
+    describe_security(app)
+    return app
+
+
+async def _on_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, ClientDisconnect):
+        return problem(400, "cut_off", "The request was cut off.")
+    return problem_for(error)

@@ -1,0 +1,32 @@
+"""Refusing a body that is too large, before it has been read."""
+
+from starlette.datastructures import Headers
+from starlette.types import Message, Receive
+
+from seedshelf.domain.errors import TooLarge
+from seedshelf.domain.source import MAX_TEXT, MAX_TORRENT, text_too_large, torrent_too_large
+
+_UPLOAD = MAX_TORRENT + 4 * MAX_TEXT
+_TEXT = 16 * MAX_TEXT  # Two texts, and JSON may spend six bytes on one.
+
+
+def limited(receive: Receive, headers: Headers, *, may_upload: bool) -> Receive:
+    is_upload = may_upload and headers.get("content-type", "").lower().startswith("multipart/")
+    limit = _UPLOAD if is_upload else _TEXT
+    declared = headers.get("content-length", "")
+    received = 0
+
+    def refusal() -> TooLarge:
+        return torrent_too_large() if is_upload else text_too_large()
+
+    async def counting() -> Message:
+        nonlocal received
+        if declared.isdecimal() and int(declared) > limit:
+            raise refusal()
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise refusal()
+        return message
+
+    return counting

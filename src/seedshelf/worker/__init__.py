@@ -1,0 +1,1 @@
+"""The background loops. Each step observes, decides, commits, then acts."""

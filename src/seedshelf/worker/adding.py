@@ -1,0 +1,190 @@
+"""Handing `catched` downloads to the client, and attaching them once it lists them."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from seedshelf.domain.download import Code, Download, Move, State
+from seedshelf.domain.errors import Rejected, Unavailable
+from seedshelf.domain.hashes import HashIndex
+from seedshelf.domain.patience import is_overdue, waiting_for
+from seedshelf.domain.reconciliation import is_ours
+from seedshelf.domain.text import Text, say, span
+from seedshelf.domain.torrent import BROKEN, Phase, Torrent
+from seedshelf.recognition.filenames import safe
+from seedshelf.services.health import Part
+from seedshelf.services.lookup import locate, unreadable
+from seedshelf.services.services import Services
+from seedshelf.worker.jobs import Guard
+
+_STATUS_LAG = timedelta(seconds=5)
+"""For this long after a command, qBittorrent may still show the state before it."""
+_SOON = timedelta(seconds=1)
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    revision: int
+    at: datetime
+    is_healing: bool = False
+    refusal: Text | None = None
+
+
+class Adding:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._client = services.client
+        self._downloads = services.store.downloads
+        self._timing = services.policy.timing
+        self._guard = Guard(services.health, services.clock)
+        self._attempts: dict[int, _Attempt] = {}
+        self.expects_news = False
+        """Something was just sent, so it is worth looking again before the next tick."""
+
+    async def step(self) -> None:
+        self.expects_news = False
+        waiting = [each for each in await self._downloads.in_states(State.CATCHED) if each.name]
+        self._attempts = {
+            each.id: attempt
+            for each in waiting
+            if (attempt := self._attempts.get(each.id)) and attempt.revision == each.revision
+        }
+        if not waiting:
+            return
+        try:
+            found = await self._look(waiting)
+            for download in waiting:
+                if not self._guard.is_resting(download.id):
+                    async with self._guard.around(download.id):
+                        await self._advance(download, found.get(download.hashes))
+        except Unavailable as error:
+            if error.code == "storage":
+                raise
+            self._services.health.down(Part.CLIENT, error)
+            self._attempts.clear()
+            for download in waiting:
+                await self._fail(download, error.text)
+
+    async def _look(self, waiting: list[Download]) -> HashIndex[Torrent]:
+        """Before a first add the cheap look will do: a duplicate is refused, then found."""
+        hashes = [each.hashes for each in waiting]
+        if any(self._needs_whole_list(each) for each in waiting):
+            return await locate(self._client, hashes)
+        return HashIndex(await self._client.find(hashes))
+
+    def _needs_whole_list(self, download: Download) -> bool:
+        attempt = self._attempts.get(download.id)
+        if attempt is None:
+            return bool(download.client)
+        return bool(attempt.refusal) or self._services.clock() - attempt.at >= _SOON
+
+    async def _advance(self, download: Download, torrent: Torrent | None) -> None:
+        now, attempt = self._services.clock(), self._attempts.get(download.id)
+        if torrent is not None:
+            await self._attach(download, torrent, attempt)
+        elif attempt is None or attempt.is_healing:
+            await self._add(download)
+        elif attempt.refusal:
+            if (
+                await self._fail(download, attempt.refusal)
+                and abs(now - attempt.at) >= self._timing.poll_interval
+            ):
+                await self._add(download)
+        elif abs(now - attempt.at) >= self._timing.confirm_after:
+            cause = say(
+                "The client took the torrent {time} ago, and still does not list it.",
+                time=span(now - attempt.at),
+            )
+            if await self._fail(download, cause):
+                await self._add(download)
+        else:
+            self.expects_news |= now - attempt.at < 2 * _SOON
+
+    async def _add(self, download: Download) -> None:
+        territory = self._services.policy.territory
+        # Its own folder: a re-issued pack with the same file names must not write over these.
+        folder = (
+            download.folder
+            or f"{safe(download.label, 100)} [{download.hashes.keys[0][:12]}]".lstrip()
+        )
+        if (download.client, download.folder, download.add_pending) == (
+            self._client.kind,
+            folder,
+            True,
+        ):
+            latest = await self._downloads.get(download.id)
+            current = latest is not None and latest.revision == download.revision
+        else:
+            kind = self._client.kind
+            current = bool(
+                await self._downloads.update(download, add_pending=True, client=kind, folder=folder)
+            )
+        if not current:
+            return
+        name = None if download.name == download.hashes.short else download.name
+        source = await self._downloads.source(download.id)
+        refusal = None
+        try:
+            await self._client.add(
+                source, name=name, folder=territory.downloads / folder, category=territory.category
+            )
+        except Rejected as error:
+            refusal = error.text
+        self.expects_news |= refusal is None or download.id not in self._attempts
+        self._attempts[download.id] = _Attempt(
+            download.revision, self._services.clock(), refusal=refusal
+        )
+
+    async def _attach(self, download: Download, torrent: Torrent, attempt: _Attempt | None) -> None:
+        if await self._downloads.claim(download, torrent.hashes) is None:
+            return
+        now = self._services.clock()
+        is_unwell = torrent.phase in BROKEN or torrent.phase is Phase.STOPPED
+        if attempt and attempt.is_healing:
+            # Attach only once the cure shows, or the old error would fail it all over again.
+            if is_unwell and abs(now - attempt.at) < max(_STATUS_LAG, self._timing.confirm_after):
+                self.expects_news |= now - attempt.at < _STATUS_LAG
+                return
+        elif await self._heal(download, torrent, is_unwell):
+            return
+        step = Move(State.DOWNLOADING, say("The client has the torrent."))
+        attached = await self._downloads.move(
+            download,
+            step,
+            client=self._client.kind,
+            add_pending=False,
+            added_on=torrent.added_on,
+            owned=is_ours(download, torrent, self._services.policy.territory),
+            waiting=waiting_for(torrent),
+            excused_at=now if attempt and attempt.is_healing else download.excused_at,
+        )
+        if attached:
+            self._services.health.live[download.id] = torrent
+
+    async def _heal(self, download: Download, torrent: Torrent, is_unwell: bool) -> bool:
+        """Whether the torrent needed a cure, which is now on its way."""
+        lost_files = await unreadable(self._client, torrent) is not None
+        supply = not torrent.has_metadata and not download.add_pending
+        if supply and (await self._downloads.source(download.id)).torrent:
+            await self._add(download)  # It is refused as a duplicate, yet supplies the metadata.
+        if not is_unwell and not lost_files:
+            return False
+        # Recorded first, so that a cancel which lands meanwhile stops it again.
+        if await self._downloads.update(download, client=self._client.kind):
+            await self._client.start(torrent, recheck=lost_files or torrent.phase in BROKEN)
+            self._attempts[download.id] = _Attempt(download.revision, self._services.clock(), True)
+            self.expects_news = True
+        return True
+
+    async def _fail(self, download: Download, cause: Text) -> bool:
+        """Record a failed attempt. False if it was the last."""
+        if is_overdue(download, self._timing, self._services.clock()):
+            text = say(
+                "The torrent could not be added for {time}. {cause} Then press Retry.",
+                time=span(self._timing.catch_timeout),
+                cause=cause,
+            )
+            await self._downloads.move(download, Move(State.FAILED, text, Code.QBIT_ADD))
+            return False
+        if download.error is None or download.error.template != cause.template:
+            await self._downloads.update(download, error=cause)
+        return True

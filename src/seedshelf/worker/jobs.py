@@ -1,0 +1,83 @@
+"""Running work for one download without holding up, or bringing down, the rest."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from datetime import datetime, timedelta
+
+import structlog
+
+from seedshelf.domain.errors import SeedshelfError, Unavailable
+from seedshelf.domain.ports import Clock
+from seedshelf.domain.text import Text, say
+from seedshelf.services.health import Health, Part
+
+log = structlog.get_logger()
+_AFTER_A_CRASH = timedelta(minutes=1)
+
+
+class Guard:
+    """Turns one download's unexpected error into a problem that shows on it."""
+
+    def __init__(self, health: Health, clock: Clock) -> None:
+        self._health = health
+        self._clock = clock
+        self._shown: dict[int, Text] = {}
+        self._crashed: dict[int, datetime] = {}
+
+    def is_resting(self, download_id: int) -> bool:
+        at = self._crashed.get(download_id)
+        return at is not None and abs(self._clock() - at) < _AFTER_A_CRASH
+
+    @asynccontextmanager
+    async def around(self, download_id: int) -> AsyncIterator[None]:
+        """`Unavailable` is about everybody, so it passes through."""
+        try:
+            with structlog.contextvars.bound_contextvars(download=download_id):
+                yield
+        except Unavailable:
+            raise
+        except SeedshelfError as error:
+            self.show(download_id, error.text)
+        except Exception as error:
+            log.exception("unexpected error", download=download_id)
+            self._crashed[download_id] = self._clock()
+            text = say(
+                "seedshelf hit an unexpected error here ({name}), and keeps trying. The log has"
+                " the details.",
+                name=type(error).__name__,
+            )
+            self.show(download_id, text)
+        else:
+            self._crashed.pop(download_id, None)
+            shown = self._shown.pop(download_id, None)
+            if shown and self._health.problems.get(download_id) is shown:
+                del self._health.problems[download_id]
+
+    def show(self, download_id: int, problem: Text) -> None:
+        self._shown[download_id] = self._health.problems[download_id] = problem
+
+
+class Jobs:
+    """At most one task for each download, and `limit` of them at work at once."""
+
+    def __init__(self, health: Health, clock: Clock, limit: int) -> None:
+        self._health = health
+        self._guard = Guard(health, clock)
+        self._turns = asyncio.Semaphore(limit)
+        self.running: dict[int, asyncio.Task[None]] = {}
+
+    def start(self, download_id: int, work: Callable[[int], Awaitable[None]]) -> None:
+        if download_id not in self.running and not self._guard.is_resting(download_id):
+            self.running[download_id] = asyncio.create_task(self._run(download_id, work))
+
+    async def _run(self, download_id: int, work: Callable[[int], Awaitable[None]]) -> None:
+        try:
+            async with self._turns, self._guard.around(download_id):
+                await work(download_id)
+        except Unavailable as error:
+            self._guard.show(download_id, error.text)
+            if error.code == "storage":
+                self._health.down(Part.DATABASE, error)
+        finally:
+            del self.running[download_id]

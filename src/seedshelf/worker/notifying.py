@@ -1,0 +1,109 @@
+"""Routing notices to their addresses, and delivering them until each has taken its own."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import structlog
+
+from seedshelf.domain import notices
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.notices import Notice
+from seedshelf.domain.ports import Channel
+from seedshelf.domain.text import say
+from seedshelf.services.health import LABELS, NOTICED, Part
+from seedshelf.services.services import Services
+
+log = structlog.get_logger()
+_SHORTEST_GATHERING = timedelta(seconds=3)
+
+
+class Notifying:
+    def __init__(self, services: Services, channels: Sequence[Channel]) -> None:
+        self._services = services
+        self._health = services.health
+        self._outbox = services.store.outbox
+        self._channels = channels
+        self._failures: dict[str, tuple[int, datetime, Unavailable]] = {}
+        self.running: dict[str, asyncio.Task[None]] = {}
+
+    async def step(self) -> None:
+        await self._report_outages()
+        await self._route()
+        now = self._services.clock()
+        for address in await self._outbox.backlog():
+            count, at, _ = self._failures.get(address, (0, now, None))
+            if address not in self.running and (
+                not count or abs(now - at) >= notices.backoff(count - 1)
+            ):
+                self.running[address] = asyncio.create_task(self._deliver(address))
+
+    async def _report_outages(self) -> None:
+        reported, now = await self._outbox.outages(), self._services.clock()
+        limit = self._services.policy.timing.offline_after
+        # Both library folders are usually on one disk, and one outage is one notice.
+        for name, parts in (
+            ("client", NOTICED[:1]),
+            ("library", NOTICED[1:3]),
+            ("downloads", NOTICED[3:]),
+        ):
+            known = {part: self._health.parts[part] for part in parts if part in self._health.parts}
+            down = [condition for condition in known.values() if not condition.ok]
+            subject = say("Library") if name == "library" else LABELS[parts[0]]
+            if name in reported and len(known) == len(parts) and not down:
+                text = say("It works again, and everything goes on from where it was.")
+                await self._outbox.report_outage(name, subject, text, is_over=True)
+            elif name not in reported and (late := [c for c in down if now - c.since >= limit]):
+                text = say(
+                    "{cause} No download changes state meanwhile.", cause=late[0].message or ""
+                )
+                await self._outbox.report_outage(name, subject, text, is_over=False)
+
+    async def _route(self) -> None:
+        policy, now = self._services.policy, self._services.clock()
+        held: dict[int, datetime] = {}
+        dropped: list[int] = []
+        due: dict[str, list[Notice]] = {}
+        for each in await self._outbox.unrouted():
+            notice = each.notice
+            if notice.kind in policy.muted or (notice.held and not each.still_true):
+                dropped.append(notice.id)
+            elif not notice.held and (
+                until := notices.held_until(notice, each.last_same, each.retried_at)
+            ):
+                held[notice.id] = until
+            else:
+                due.setdefault(notice.kind, []).append(notice)
+        window = max(policy.timing.confirm_after, _SHORTEST_GATHERING)
+        addressed = {
+            notice.id: [a for channel in self._channels for a in channel.addresses(notice.author)]
+            for same in due.values()
+            if not notices.is_gathering(same, window, now)
+            for notice in same
+        }
+        if addressed or held or dropped:
+            await self._outbox.route(addressed, held, dropped)
+
+    async def _deliver(self, address: str) -> None:
+        channel = next((each for each in self._channels if each.serves(address)), None)
+        try:
+            for batch in notices.batches(await self._outbox.waiting_for(address)):
+                if channel:  # Otherwise it has been taken out of the settings.
+                    await channel.send(address, notices.compose(batch))
+                await self._outbox.delivered(address, [notice.id for notice in batch])
+            self._failures.pop(address, None)
+        except Exception as error:
+            if not isinstance(error, Unavailable):
+                log.exception("delivery failed", address=address)
+                error = Unavailable(
+                    "undelivered",
+                    say("A notice to {address} failed unexpectedly.", address=address),
+                )
+            count = self._failures.get(address, (0,))[0]
+            self._failures[address] = (count + 1, self._services.clock(), error)
+        finally:
+            del self.running[address]
+        if self._failures:
+            self._health.down(Part.NOTICES, next(iter(self._failures.values()))[2])
+        else:
+            self._health.up(Part.NOTICES)

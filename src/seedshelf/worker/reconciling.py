@@ -1,0 +1,144 @@
+"""Moving shelved downloads between `done`, `orphaned`, `target_missing` and `deleted`."""
+
+import asyncio
+from contextlib import suppress
+
+from seedshelf.domain.download import SHELVED, Download, State
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.patience import Doubt, deepen
+from seedshelf.domain.reconciliation import reconcile
+from seedshelf.domain.shelf import Link, LinkStatus
+from seedshelf.domain.text import say
+from seedshelf.domain.torrent import Phase, Torrent
+from seedshelf.library.sources import looks_mounted
+from seedshelf.library.survey import Findings, Inspector
+from seedshelf.services.health import Part
+from seedshelf.services.lookup import locate
+from seedshelf.services.roots import PARTS
+from seedshelf.services.services import Services
+from seedshelf.worker.jobs import Guard
+
+_WATCHED = (LinkStatus.MADE, LinkStatus.SHARED)
+_BATCH = 200
+
+
+def is_alive(torrent: Torrent | None) -> bool:
+    return torrent is not None and torrent.phase is not Phase.MISSING_FILES
+
+
+class Reconciling:
+    """The sweep and the audit only point at downloads. Each is then looked at afresh, on every
+    tick, until it has moved or there is nothing to move it for.
+    """
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._store = services.store
+        self._health = services.health
+        self._guard = Guard(services.health, services.clock)
+        self._suspects: set[int] = set()
+        self._doubts: dict[int, Doubt] = {}
+
+    def look_into(self, download_id: int) -> None:
+        self._suspects.add(download_id)
+
+    def lose_contact(self) -> None:
+        self._doubts.clear()
+
+    async def audit(self) -> None:
+        """Read the library's disks. Whatever no longer fits its state becomes a suspect."""
+        for root in self._services.roots.paths.values():
+            await self._services.roots.is_online(root)
+        inspector = Inspector()
+        for state in SHELVED:
+            after = 0
+            while batch := await self._store.downloads.briefs(
+                self._services.client.kind, state, after, _BATCH
+            ):
+                after = batch[-1].id
+                links = await self._store.links.of_many([brief.id for brief in batch])
+                for download_id, own in links.items():
+                    watched = [link for link in own if link.status in _WATCHED]
+                    with suppress(OSError):
+                        found = (
+                            await asyncio.to_thread(inspector.inspect, watched)
+                            if not self._is_offline(watched)
+                            else None
+                        )
+                        if found and (found.renamed or _disagrees(state, found)):
+                            self.look_into(download_id)
+
+    async def step(self) -> None:
+        """Raises `Unavailable` if the client is."""
+        if self._health.is_down(Part.DOWNLOADS):
+            await self._downloads_are_mounted()
+        if not self._suspects:
+            return
+        ids = set(self._suspects)
+        suspects = await self._store.downloads.get_many(ids)
+        suspects = [d for d in suspects if d.state in SHELVED and not d.superseded_by]
+        found = await locate(self._services.client, [d.hashes for d in suspects if not d.released])
+        inspector = Inspector()
+        undecided = set()
+        for download in suspects:
+            async with self._guard.around(download.id):
+                torrent = None if download.released else found.get(download.hashes)
+                if await self._judge(download, torrent, inspector):
+                    undecided.add(download.id)
+        self._suspects -= ids - undecided
+        self._doubts = {key: doubt for key, doubt in self._doubts.items() if key in undecided}
+
+    async def _judge(
+        self, download: Download, torrent: Torrent | None, inspector: Inspector
+    ) -> bool:
+        """True while the download has to be looked at again."""
+        if torrent is None:
+            self._health.live.pop(download.id, None)
+        elif not is_alive(torrent) and not await self._downloads_are_mounted():
+            return False
+        elif torrent.phase is Phase.CHECKING:
+            return True  # It may yet turn out to have lost its files.
+        shelver, now = self._services.shelver, self._services.clock()
+        async with shelver.locks[download.id]:
+            links = [x for x in await self._store.links.of(download.id) if x.status in _WATCHED]
+            try:
+                findings = await shelver.inspect(download.id, links, inspector)
+            except Unavailable as error:
+                if error.code == "storage":
+                    raise
+                return False
+            step = reconcile(download, is_alive(torrent), findings.targets)
+            if step is None:
+                return False
+            if step.to is not State.DONE:
+                doubt = deepen(self._doubts.get(download.id), step.to, download, now)
+                self._doubts[download.id] = doubt
+                if not doubt.is_confirmed(now, self._services.policy.timing):
+                    return True
+            await self._store.downloads.move(download, step)
+        return False
+
+    def _is_offline(self, links: list[Link]) -> bool:
+        roots = self._services.roots.paths
+        offline = {str(path) for kind, path in roots.items() if self._health.is_down(PARTS[kind])}
+        return any(link.root in offline for link in links)
+
+    async def _downloads_are_mounted(self) -> bool:
+        folder = self._services.policy.territory.downloads
+        if await asyncio.to_thread(looks_mounted, folder):
+            self._health.up(Part.DOWNLOADS)
+            return True
+        text = say(
+            "The downloads folder {path} is empty or unreadable, so its disk is taken to be"
+            " offline."
+            " Mount it, then restart the client.",
+            path=str(folder),
+        )
+        self._health.down(Part.DOWNLOADS, Unavailable("downloads_offline", text))
+        return False
+
+
+def _disagrees(state: State, found: Findings) -> bool:
+    if state is State.ORPHANED:
+        return not found.targets.present
+    return bool(found.missing) != (state is State.TARGET_MISSING)

@@ -1,0 +1,58 @@
+"""Asking media servers to scan what was just shelved. A failure is shown and tried again."""
+
+from datetime import datetime
+from pathlib import Path
+
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.notices import backoff
+from seedshelf.domain.ports import MediaServer
+from seedshelf.domain.text import say
+from seedshelf.services.health import Part
+from seedshelf.services.services import Services
+
+
+class Refreshing:
+    def __init__(self, services: Services, server: MediaServer) -> None:
+        self._services = services
+        self._store = services.store
+        self._server = server
+        self._part = Part(server.name.lower())
+        self._failures = 0
+        self._failed_at: datetime | None = None
+
+    async def step(self) -> None:
+        now = self._services.clock()
+        if self._failed_at and abs(now - self._failed_at) < backoff(self._failures - 1):
+            return
+        pending = [
+            r for r in await self._store.refreshes.pending() if r.server == self._server.name
+        ]
+        failure = None
+        for refresh in pending:
+            try:
+                # One folder may be outside the server's libraries; any other failure is for all.
+                if failure and failure.code != "no_library":
+                    raise failure
+                await self._server.refresh(Path(refresh.folder))
+            except Unavailable as error:
+                failure = error
+                if not refresh.failed:
+                    text = say(
+                        "{name} was not refreshed; it is tried again. {cause}",
+                        name=refresh.server,
+                        cause=error.text,
+                    )
+                    await self._store.downloads.note(refresh.download_id, text)
+                    await self._store.refreshes.fail(refresh)
+                continue
+            await self._store.refreshes.finish(refresh)
+            if refresh.failed:
+                await self._store.downloads.note(
+                    refresh.download_id, say("{name} was refreshed.", name=refresh.server)
+                )
+        if failure:
+            self._services.health.down(self._part, failure)
+            self._failures, self._failed_at = self._failures + 1, now
+        elif pending:
+            self._services.health.up(self._part)
+            self._failures, self._failed_at = 0, None

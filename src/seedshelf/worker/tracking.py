@@ -1,0 +1,150 @@
+"""Polling the client about the downloads that can still move, and moving them."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from seedshelf.domain import patience
+from seedshelf.domain.download import UNSHELVED, Code, Download, Move, State
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.patience import Doubt, Observation
+from seedshelf.domain.reconciliation import is_ours
+from seedshelf.domain.text import join, say
+from seedshelf.domain.torrent import Phase, Torrent
+from seedshelf.services.health import Part
+from seedshelf.services.lookup import locate, unreadable
+from seedshelf.services.services import Services
+from seedshelf.store.moves import Changes
+from seedshelf.worker.jobs import Guard
+
+
+class Tracking:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._client = services.client
+        self._health = services.health
+        self._downloads = services.store.downloads
+        self._guard = Guard(services.health, services.clock)
+        self._doubts: dict[int, Doubt] = {}
+        self._online_since: datetime | None = None
+        self._last_poll: datetime | None = None
+        self._gone: set[int] = set()
+        """Timed-out magnets that left the client. Looking for them is the sweep's job."""
+
+    async def step(self) -> None:
+        """Raises `Unavailable`. The caller then tells `lose_contact`."""
+        unshelved = await self._downloads.in_states(*UNSHELVED)
+        timed_out = await self._downloads.with_code(Code.MAGNET_TIMEOUT)
+        self._gone &= {each.id for each in timed_out}
+        watched = [
+            each
+            for each in (*unshelved, *timed_out)
+            if each.client == self._client.kind and each.id not in self._gone
+        ]
+        self._doubts = {
+            each.id: self._doubts[each.id] for each in watched if each.id in self._doubts
+        }
+        if (
+            not watched
+            and self._health.parts.get(Part.CLIENT)
+            and self._online_since
+            and not self._health.is_down(Part.CLIENT)
+        ):
+            self._last_poll = self._services.clock()
+            return
+        await self.check_connection()
+        found = await locate(self._client, [each.hashes for each in watched])
+        for download in watched:
+            if not self._guard.is_resting(download.id):
+                async with self._guard.around(download.id):
+                    await self.follow(download, found.get(download.hashes))
+
+    async def check_connection(self) -> None:
+        connected, now = await self._client.is_connected(), self._services.clock()
+        timing = self._services.policy.timing
+        # A gap between polls is a suspended machine or a clock that jumped: like a restart.
+        gap = self._last_poll and abs(now - self._last_poll) > patience.GRACE + timing.poll_interval
+        if gap or self._health.is_down(Part.CLIENT):
+            self._online_since = None
+        if gap:
+            self._doubts.clear()
+        self._last_poll = now
+        if connected:
+            self._online_since = min(self._online_since or now, now)
+            self._health.up(Part.CLIENT)
+        else:
+            self._online_since = None
+            text = say(
+                "The client runs, but has no network connection. Check its VPN or interface. No"
+                " timeout counts meanwhile."
+            )
+            self._health.down(Part.CLIENT, Unavailable("disconnected", text))
+
+    def lose_contact(self, error: Unavailable) -> None:
+        self._health.down(Part.CLIENT, error)
+        self._health.live.clear()
+        self._doubts.clear()
+        self._online_since = None
+
+    async def follow(self, download: Download, torrent: Torrent | None) -> None:
+        """Act on one sight of a download's torrent."""
+        if torrent is None:
+            self._health.live.pop(download.id, None)
+            if download.state is State.FAILED:
+                self._gone.add(download.id)
+            await self._judge(download, Observation(None, self._online_since))
+            return
+        self._gone.discard(download.id)
+        current = await self._record(download, torrent)
+        if current is None:
+            return
+        first_sight = (
+            before := self._health.live.get(download.id)
+        ) is None or not before.has_metadata
+        self._health.live[download.id] = torrent
+        is_settled = current.state in (State.COMPLETED, State.REVIEW)
+        trouble = None if is_settled else await unreadable(self._client, torrent)
+        await self._judge(current, Observation(torrent, self._online_since, trouble))
+        if first_sight and torrent.has_metadata:
+            self._downloads.announce(current)  # It can be planned now.
+
+    async def _record(self, download: Download, torrent: Torrent) -> Download | None:
+        """Store what has changed about the torrent. None if it is no longer this download's."""
+        if await self._downloads.claim(download, torrent.hashes) is None:
+            return None
+        changes: Changes = {}
+        waiting = patience.waiting_for(torrent)
+        if waiting is not download.waiting:
+            changes["waiting"] = waiting
+            if patience.is_excused(download.waiting, waiting):
+                changes["excused_at"] = self._services.clock()
+        if torrent.added_on != download.added_on:
+            territory = self._services.policy.territory
+            changes["added_on"] = torrent.added_on
+            changes["owned"] = is_ours(download, torrent, territory)
+        if download.state is State.STUCK and 0 < torrent.downloaded < download.stuck_bytes:
+            changes["stuck_bytes"] = torrent.downloaded  # The client crashed and forgot some.
+        return await self._downloads.update(download, **changes) if changes else download
+
+    async def _judge(self, download: Download, seen: Observation) -> None:
+        timing, now = self._services.policy.timing, self._services.clock()
+        if failure := patience.suspect(download, seen):
+            doubt = patience.deepen(self._doubts.get(download.id), str(failure.code), download, now)
+            self._doubts[download.id] = doubt
+            if doubt.is_confirmed(now, timing):
+                await self._downloads.move(download, await self._with_cause(failure, seen.torrent))
+                return
+        else:
+            self._doubts.pop(download.id, None)
+        if step := patience.decide(download, seen, timing, now):
+            changes: Changes = {}
+            if step.to is State.STUCK and seen.torrent:
+                changes["stuck_bytes"] = seen.torrent.downloaded
+            elif step.to is State.DOWNLOADING:
+                changes["excused_at"] = now  # A client's clocks may lag behind its byte count.
+            await self._downloads.move(download, step, **changes)
+
+    async def _with_cause(self, failure: Move, torrent: Torrent | None) -> Move:
+        cause = torrent and torrent.phase is Phase.ERROR and await self._client.cause(torrent)
+        if not cause:
+            return failure
+        return replace(failure, message=join(failure.message, say("It says: {cause}", cause=cause)))

@@ -1,0 +1,189 @@
+"""The loops. Each has its own task, so one slow thing holds up only what needs it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+import structlog
+
+from seedshelf.domain.actions import PLAN_IS_OPEN
+from seedshelf.domain.download import ACTIVE, NOTIFIED, SHELVED, Download, State
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.ports import Channel
+from seedshelf.services.health import Part
+from seedshelf.services.roots import PARTS
+from seedshelf.services.services import Services
+from seedshelf.worker.adding import Adding
+from seedshelf.worker.commands import Commands
+from seedshelf.worker.linking import Linking
+from seedshelf.worker.naming import Naming
+from seedshelf.worker.notifying import Notifying
+from seedshelf.worker.planning import Planning
+from seedshelf.worker.reconciling import Reconciling
+from seedshelf.worker.refreshing import Refreshing
+from seedshelf.worker.sweeping import Sweeping
+from seedshelf.worker.tracking import Tracking
+
+log = structlog.get_logger()
+
+_LOOK_AGAIN = 0.1
+_LONGEST_STEP = 1800
+_CRASHES_TO_DEAD = 5
+
+
+class Loop:
+    def __init__(self, name: str, step: Callable[[], Awaitable[None]]) -> None:
+        self.name = name
+        self.step = step
+        self.wake = asyncio.Event()
+        self.task: asyncio.Task[None] | None = None
+        self.busy_since: float | None = None
+        self.crashes = 0
+
+    def is_alive(self) -> bool:
+        hangs = self.busy_since is not None and time.monotonic() - self.busy_since > _LONGEST_STEP
+        return (
+            bool(self.task and not self.task.done())
+            and not hangs
+            and self.crashes < _CRASHES_TO_DEAD
+        )
+
+
+class Worker:
+    def __init__(
+        self,
+        services: Services,
+        channels: Sequence[Channel] = (),
+        observe: Callable[[str, float], None] = lambda loop, seconds: None,
+    ) -> None:
+        self._services = services
+        self._timing = services.policy.timing
+        self._observe = observe
+        self._naming = Naming(services)
+        self._commands = Commands(services)
+        self._adding = Adding(services)
+        self._tracking = Tracking(services)
+        self._reconciling = Reconciling(services)
+        self._sweeping = Sweeping(services, self._tracking, self._reconciling)
+        self._planning = Planning(services)
+        self._linking = Linking(services)
+        self._notifying = Notifying(services, channels)
+        self._last: dict[str, datetime] = {}
+        steps = {
+            "name": self._naming.step,
+            "dispatch": self._dispatch,
+            "poll": self._poll,
+            "plan": self._planning.step,
+            "link": self._linking.step,
+            "audit": self._audit,
+            **{server.name: Refreshing(services, server).step for server in services.servers},
+            "notify": self._notifying.step,
+        }
+        self._loops = {name: Loop(name, step) for name, step in steps.items()}
+        services.store.downloads.listeners.append(self._hear)
+
+    def start(self) -> None:
+        for loop in self._loops.values():
+            loop.task = asyncio.create_task(self._run(loop), name=loop.name)
+
+    async def stop(self) -> None:
+        self._services.shelver.interrupt()
+        tasks = [*(loop.task for loop in self._loops.values() if loop.task), *self._jobs()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def is_alive(self) -> bool:
+        return all(loop.is_alive() for loop in self._loops.values())
+
+    async def tick(self) -> None:
+        """Take each loop once, in order, and wait for what it starts. For a worker not started."""
+        for loop in self._loops.values():
+            await loop.step()
+            await asyncio.gather(*self._jobs())
+
+    def _jobs(self) -> list[asyncio.Task[None]]:
+        steps = (self._naming.jobs, self._planning.jobs, self._linking.jobs, self._notifying)
+        return [task for step in steps for task in step.running.values()]
+
+    def _hear(self, download: Download) -> None:
+        """Wake the loops that have something to do about a change."""
+        state, health = download.state, self._services.health
+        wanted = {
+            "name": state is State.CATCHED and not download.name,
+            # While the client is down, trying it for each download of a burst helps nobody.
+            "dispatch": bool(download.command or (state is State.CATCHED and download.name))
+            and (not health.is_down(Part.CLIENT) or download.retried_at is not None),
+            "plan": state in PLAN_IS_OPEN,
+            "link": state in (State.LINKING, State.CANCELLED),
+            "notify": state in NOTIFIED,
+            **{server.name: state is State.DONE for server in self._services.servers},
+        }
+        for name, is_wanted in wanted.items():
+            if is_wanted:
+                self._loops[name].wake.set()
+        if state not in ACTIVE:
+            health.problems.pop(download.id, None)
+        if state not in ACTIVE | SHELVED:
+            health.live.pop(download.id, None)
+
+    async def _run(self, loop: Loop) -> None:
+        while True:
+            loop.wake.clear()
+            loop.busy_since = time.monotonic()
+            try:
+                await loop.step()
+                loop.crashes = 0
+            except Unavailable as error:
+                self._services.health.down(Part.DATABASE, error)
+            except Exception:
+                loop.crashes += 1
+                log.exception("a worker step failed", step=loop.name)
+            self._observe(loop.name, time.monotonic() - loop.busy_since)
+            loop.busy_since = None
+            pause = self._timing.poll_interval.total_seconds()
+            if loop.name == "dispatch" and self._adding.expects_news:
+                pause = min(pause, _LOOK_AGAIN)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(pause):
+                    await loop.wake.wait()
+
+    async def _dispatch(self) -> None:
+        await self._commands.step()
+        await self._adding.step()
+
+    async def _poll(self) -> None:
+        try:
+            await self._tracking.step()
+            if self._is_due("sweep", self._timing.sweep_interval):
+                everything = self._is_due("wide sweep", self._timing.audit_interval)
+                await self._sweeping.step(every_category=everything)
+                self._done("sweep", *(["wide sweep"] if everything else []))
+            await self._reconciling.step()
+        except Unavailable as error:
+            if error.code == "storage":
+                raise
+            self._tracking.lose_contact(error)
+            self._reconciling.lose_contact()
+            self._last.pop("sweep", None)
+
+    async def _audit(self) -> None:
+        services = self._services
+        for kind, root in services.roots.paths.items():
+            if services.health.is_down(PARTS[kind]) and await services.roots.is_online(root):
+                self._last.pop("audit", None)
+                await services.checkup.run(PARTS[kind], Part.HARDLINKS)
+        if services.health.is_down(Part.DATABASE):
+            await services.store.database.probe()
+            services.health.up(Part.DATABASE)
+        if self._is_due("audit", self._timing.audit_interval):
+            await self._reconciling.audit()
+            self._done("audit")
+
+    def _is_due(self, task: str, interval: timedelta) -> bool:
+        return task not in self._last or abs(self._services.clock() - self._last[task]) >= interval
+
+    def _done(self, *tasks: str) -> None:
+        self._last.update(dict.fromkeys(tasks, self._services.clock()))

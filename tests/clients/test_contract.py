@@ -1,0 +1,234 @@
+"""One suite for every torrent client: the built-in engine and each real qBittorrent."""
+
+import asyncio
+import shutil
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from seedshelf.app.wiring import now
+from seedshelf.clients.builtin.client import Builtin
+from seedshelf.clients.builtin.session import EngineOptions
+from seedshelf.clients.qbittorrent.client import QBittorrent as Client
+from seedshelf.clients.qbittorrent.logins import LoginBudget
+from seedshelf.clients.qbittorrent.session import Session
+from seedshelf.domain.errors import Rejected
+from seedshelf.domain.hashes import Hashes, HashIndex
+from seedshelf.domain.pathmap import PathMap
+from seedshelf.domain.source import Source
+from seedshelf.domain.torrent import Phase, TorrentFile
+from seedshelf.services.lookup import locate
+from tests.support.qbittorrent import VERSIONS, QBittorrent, find_binary
+from tests.support.swarm import free_port, make_torrent
+
+FILES = {"Show/e01.mkv": 300_000, "Show/Дубляж/e01.mka": 50_001}
+
+
+@dataclass
+class Rig:
+    folder: Path
+    client: object = None
+    restart: object = None
+
+    async def add(self, source, category="seedshelf", name="A name / with a slash"):
+        source = Source(torrent=source) if isinstance(source, bytes) else Source(magnet=source)
+        await self.client.add(
+            source, name=name, folder=self.folder / "own folder", category=category
+        )
+
+    async def add_again(self, source):
+        """A duplicate may be refused, or not."""
+        try:
+            await self.add(source, "another")
+        except Rejected as error:
+            assert error.code == "duplicate"  # noqa: PT017
+
+    async def until(self, made, check=lambda torrent: torrent):
+        hashes = Hashes(made.v1, made.v2)
+        async with asyncio.timeout(60):
+            while not check(torrent := (await locate(self.client, [hashes])).get(hashes)):
+                await asyncio.sleep(0.05)
+        return torrent
+
+    async def until_phase(self, made, *phases):
+        return await self.until(made, lambda torrent: torrent and torrent.phase in phases)
+
+    async def until_finished(self, made):
+        return await self.until(made, lambda torrent: torrent and torrent.finished)
+
+
+@asynccontextmanager
+async def builtin(rig, tmp_path):
+    options = EngineOptions(f"127.0.0.1:{free_port()}", discovery=False)
+
+    async def restart(meanwhile):
+        await rig.client.close()
+        meanwhile()
+        rig.client = Builtin(tmp_path / "resume", options)
+
+    rig.client, rig.restart = Builtin(tmp_path / "resume", options), restart
+    yield
+    await rig.client.close()
+
+
+@asynccontextmanager
+async def remote(rig, tmp_path, version):
+    with QBittorrent(find_binary(version), tmp_path / "profile") as program:
+
+        async def restart(meanwhile):
+            program.stop()
+            meanwhile()
+            program.start()
+
+        budget = LoginBudget(tmp_path / "logins", "", now)
+        session = Session(program.url, budget, username=program.username, password=program.password)
+        rig.client, rig.restart = Client(session, PathMap()), restart
+        yield
+        await rig.client.close()
+
+
+@pytest.fixture(params=["builtin", *VERSIONS])
+async def rig(request, tmp_path):
+    rig = Rig(tmp_path / "downloads")
+    async with (
+        builtin(rig, tmp_path)
+        if request.param == "builtin"
+        else remote(rig, tmp_path, request.param)
+    ):
+        yield rig
+
+
+async def test_a_magnet_waits_for_metadata_then_downloads_and_seeds(rig, seeder, tmp_path):
+    made = make_torrent(tmp_path / "seed", FILES)
+    assert await rig.client.find([]) == []
+    await rig.add(seeder.magnet(made))
+
+    waiting = await rig.until_phase(made, Phase.METADATA)
+    assert (waiting.has_metadata, waiting.finished, waiting.progress) == (False, False, 0)
+    assert (waiting.category, waiting.save_path) == ("seedshelf", rig.folder / "own folder")
+    assert abs((now() - waiting.added_on).total_seconds()) < 100
+    assert await rig.client.files(waiting) == []
+    assert await rig.client.is_connected()
+    assert str(await rig.client.check())
+    assert made.v1 in (await rig.client.export(waiting)).magnet
+
+    seeder.add(made)
+    done = await rig.until_finished(made)
+    assert (done.phase, done.progress, done.size) == (Phase.SEEDING, 1, sum(FILES.values()))
+    assert made.is_copied_to(done.save_path)
+    assert set(await rig.client.files(done)) == {TorrentFile(*each) for each in FILES.items()}
+    await rig.until(made, lambda torrent: torrent.downloaded >= done.size)
+
+
+@pytest.mark.parametrize("kind", ["hybrid", "v2"])
+async def test_a_torrent_is_found_by_the_hash_it_was_added_under(rig, seeder, tmp_path, kind):
+    made = make_torrent(tmp_path / "seed", FILES, kind)
+    await rig.add(seeder.magnet(made, hashes="v1" if kind == "hybrid" else "v2"))
+    await rig.until_phase(made, Phase.METADATA)
+    seeder.add(made)
+
+    done = await rig.until_finished(made)
+    assert done.hashes == Hashes(made.v1, made.v2)
+    for alone in filter(lambda h: h.keys, (Hashes(v1=made.v1), Hashes(v2=made.v2))):
+        assert (await locate(rig.client, [alone])).get(alone).id == done.id
+    assert {file.path for file in await rig.client.files(done)} == set(FILES), "no pad files"
+
+
+async def test_two_magnets_of_one_hybrid_become_one_torrent(rig, seeder, tmp_path):
+    made = make_torrent(tmp_path / "seed", FILES, "hybrid")
+    await rig.add(seeder.magnet(made, hashes="v1"))
+    await rig.add(seeder.magnet(made, hashes="v2"))
+    async with asyncio.timeout(30):
+        while len(await rig.client.torrents()) < 2:
+            await asyncio.sleep(0.05)
+    seeder.add(made)
+
+    await rig.until_finished(made)
+    assert [each.hashes for each in await rig.client.torrents()] == [Hashes(made.v1, made.v2)]
+
+
+async def test_a_second_add_changes_nothing_but_supplies_metadata(rig, tmp_path):
+    made = make_torrent(tmp_path / "seed", FILES)
+    await rig.add(Hashes(made.v1).magnet())
+    await rig.until_phase(made, Phase.METADATA)
+    await rig.add_again(made.data)
+
+    torrent = await rig.until_phase(made, Phase.STALLED)
+    assert (torrent.has_metadata, torrent.category) == (True, "seedshelf")
+    assert len(await rig.client.torrents()) == 1
+
+
+async def test_a_category_is_matched_exactly(rig, tmp_path):
+    ours, theirs = (make_torrent(tmp_path / name, {f"{name}.mkv": 100}) for name in "ab")
+    await rig.add(ours.data)
+    await rig.add(theirs.data, "seedshelf/sub")
+    await rig.until(ours)
+    await rig.until(theirs)
+
+    assert [each.hashes.v1 for each in await rig.client.torrents("seedshelf")] == [ours.v1]
+    assert HashIndex(await rig.client.torrents()).get(Hashes(theirs.v1))
+    with pytest.raises(Rejected):
+        await rig.add(b"d4:infoi1ee")
+
+
+async def test_a_stop_outlasts_a_restart_and_a_start_undoes_it(rig, seeder, tmp_path):
+    made = make_torrent(tmp_path / "seed", FILES)
+    await rig.add(seeder.torrent_file(made))
+    before = await rig.until_phase(made, Phase.STALLED)
+    await rig.client.stop(before)
+    await rig.until_phase(made, Phase.STOPPED)
+
+    await rig.restart(lambda: None)
+    after = await rig.until_phase(made, Phase.STOPPED)
+    assert after.added_on == before.added_on
+    seeder.add(made)
+    await rig.client.start(after)
+    assert made.is_copied_to((await rig.until_finished(made)).save_path)
+
+
+async def test_lost_files_are_reported_and_a_recheck_fetches_them_again(rig, seeder, tmp_path):
+    made = make_torrent(tmp_path / "seed", FILES)
+    seeder.add(made)
+    await rig.add(seeder.magnet(made))
+    await rig.until_finished(made)
+
+    await rig.restart(lambda: shutil.rmtree(rig.folder))
+    broken = await rig.until_phase(made, Phase.MISSING_FILES)
+    assert not broken.finished
+    await rig.client.start(broken, recheck=True)
+    seeder.add(made)
+    await rig.until(made, lambda torrent: torrent.finished and made.is_copied_to(torrent.save_path))
+
+
+async def test_a_folder_that_cannot_be_written_is_an_error_with_a_cause(rig, seeder, tmp_path):
+    made = make_torrent(tmp_path / "seed", FILES)
+    rig.folder.touch()
+    seeder.add(made)
+    await rig.add(seeder.torrent_file(made))
+
+    broken = await rig.until_phase(made, Phase.ERROR)
+    async with asyncio.timeout(30):
+        while "directory" not in (await rig.client.cause(broken) or "").lower():
+            await asyncio.sleep(0.05)
+    rig.folder.unlink()
+    await rig.client.start(broken, recheck=True)
+    seeder.add(made)
+    assert made.is_copied_to((await rig.until_finished(made)).save_path)
+
+
+@pytest.mark.parametrize("with_files", [True, False])
+async def test_remove(rig, seeder, tmp_path, with_files):
+    made = make_torrent(tmp_path / "seed", FILES)
+    seeder.add(made)
+    await rig.add(seeder.magnet(made))
+    torrent = await rig.until_finished(made)
+
+    await rig.client.remove(torrent, with_files=with_files)
+    await rig.until(
+        made, lambda gone: gone is None and made.is_copied_to(torrent.save_path) != with_files
+    )
+    await rig.client.remove(torrent, with_files=with_files)
+    await rig.restart(lambda: None)
+    assert await rig.client.torrents() == []

@@ -1,0 +1,70 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.qbittorrent import VERSIONS, QBittorrent, find_binary
+from tests.support.server import Server
+from tests.support.stubs import Stub
+from tests.support.swarm import Seeder
+from tests.support.world import World
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """No test sees the developer's own settings."""
+    for name in list(os.environ):
+        if name.startswith(("SEEDSHELF_", "XDG_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def seeder():
+    with Seeder() as running:
+        yield running
+
+
+@pytest.fixture(params=VERSIONS)
+def qbittorrent(request, tmp_path):
+    with QBittorrent(find_binary(request.param), tmp_path / "qbittorrent") as running:
+        yield running
+
+
+@pytest.fixture
+def server(tmp_path):
+    """The real `seedshelf serve`, not started yet."""
+    server = Server(tmp_path)
+    yield server
+    server.kill()
+    print(server.output())
+
+
+@pytest.fixture
+def stub():
+    with Stub() as running:
+        yield running
+
+
+@pytest.fixture
+async def world(tmp_path):
+    world = World(tmp_path)
+    yield world
+    world.close()
