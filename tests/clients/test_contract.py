@@ -110,7 +110,9 @@ async def test_a_magnet_waits_for_metadata_then_downloads_and_seeds(rig, seeder,
     assert (waiting.category, waiting.save_path) == ("seedshelf", rig.folder / "own folder")
     assert abs((now() - waiting.added_on).total_seconds()) < 100
     assert await rig.client.files(waiting) == []
-    assert await rig.client.is_connected()
+    async with asyncio.timeout(30):  # qBittorrent 5 takes a moment to say so.
+        while not await rig.client.is_connected():
+            await asyncio.sleep(0.05)
     assert str(await rig.client.check())
     assert made.v1 in (await rig.client.export(waiting)).magnet
 
@@ -212,6 +214,8 @@ async def test_a_folder_that_cannot_be_written_is_an_error_with_a_cause(rig, see
     async with asyncio.timeout(30):
         while "directory" not in (await rig.client.cause(broken) or "").lower():
             await asyncio.sleep(0.05)
+    await rig.client.start(broken, recheck=True)
+    await rig.until_phase(made, Phase.ERROR)
     rig.folder.unlink()
     await rig.client.start(broken, recheck=True)
     seeder.add(made)

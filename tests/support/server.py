@@ -112,7 +112,7 @@ class Server:
             return download if download["state"] == state and check(download) else None
 
         try:
-            return wait_for(reached, 90)
+            return wait_for(reached, 60)
         except TimeoutError:
             raise AssertionError(f"not {state}: {self.get(download_id)}") from None
 

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 @json_option
 def parse(names: tuple[str, ...], paths: bool, as_json: bool) -> None:
     """Read release names, or the lines of standard input."""
-    from seedshelf.recognition.names.parse import parse_name, parse_path
+    from seedshelf.recognition.names.parse import parse_name
+    from seedshelf.recognition.names.paths import parse_path
 
     for text in names or _lines():
         name = parse_path(text) if paths else parse_name(text)

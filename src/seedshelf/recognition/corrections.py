@@ -116,13 +116,10 @@ def _correct_file(reading: Reading, item: Item, fix: FileCorrection) -> None:
         item.season, item.episodes, item.date = None, (), None
         item.part = item.part if fix.part is None else fix.part or None
         return
-    item.season = (
-        fix.season
-        if fix.season is not None
-        else 1
-        if item.season is None or (item.date and fix.episodes)
-        else item.season
-    )
+    if fix.season is not None:
+        item.season = fix.season
+    elif item.season is None or (item.date and fix.episodes):
+        item.season = 1
     if fix.episodes is not None:
         item.episodes, item.date = fix.episodes, None
     item.part, item.is_absolute = None, item.is_absolute and not numbered

@@ -41,6 +41,7 @@ class Layout:
         self._there = Occupancy(identity.kind, occupants)
         self._fixes = fixes
         self._shelving = shelving
+        self._is_plex = shelving.naming == "plex"
         self._taken: set[str] = set()
         self._stems: set[str] = set()
         self.placements: dict[Item, Placement] = {}
@@ -64,11 +65,7 @@ class Layout:
             else:
                 self._place_video(video, followers.get(video, []), self._version(video, versions))
         for extra in extras:
-            kind = (
-                extra.extras_folder.title()
-                if self._shelving.naming == "plex"
-                else extra.extras_folder
-            )
+            kind = extra.extras_folder.title() if self._is_plex else extra.extras_folder
             folder = f"{self._identity.folder}/{'Other' if kind == 'Extras' else kind}"
             head = filenames.safe(extra.stem, 200) or "Extra"
             self._place_group(extra, followers.get(extra, []), folder, head, "", None)
@@ -82,7 +79,7 @@ class Layout:
 
     def _version(self, video: Item, versions: dict[Item, tuple[str | None, str | None]]) -> str:
         if video not in versions:
-            is_plex_film = self._shelving.naming == "plex" and self._identity.kind is Kind.MOVIE
+            is_plex_film = self._is_plex and self._identity.kind is Kind.MOVIE
             edition = describe_version(video.stem)[0] if is_plex_film else None
             return filenames.version_mark(filenames.label(edition or ""), True, self._shelving)
         edition, resolution = versions[video]
@@ -98,21 +95,15 @@ class Layout:
         else:
             folder = f"{identity.folder}/{self._there.season_folder(video.season or 0)}"
             head = filenames.folder_title(identity.title)
-            if shelving.naming == "plex" and identity.year:
+            if self._is_plex and identity.year:
                 head += f" ({identity.year})"
             if video.episodes:
                 mark = filenames.episode_mark(video.season or 0, video.episodes, shelving)
             else:
                 mark = f" - {video.date or self._description(video)}"
         rivals = self._there.rivals(video)
-        same = next(
-            (
-                r
-                for r in rivals
-                if stands_for(r, video, identity.kind) and fold(r.target) not in self._taken
-            ),
-            None,
-        )
+        untaken = (each for each in rivals if fold(each.target) not in self._taken)
+        same = next((each for each in untaken if stands_for(each, video, identity.kind)), None)
         rival = same or (rivals[0] if rivals else None)
         if rival and not same and not version and self._answer(video) is Answer.KEEP_BOTH:
             edition, resolution = describe_version(self._own_name(video))
@@ -159,11 +150,8 @@ class Layout:
 
     def _suffix(self, track: Item, number: int = 1) -> str:
         # Plex wants only the language and flags, so there a studio just tells tracks apart.
-        label = (
-            filenames.label(track.label)
-            if self._shelving.naming != "plex" or number > 1 or track.role is Role.AUDIO
-            else ""
-        )
+        is_bare = self._is_plex and number == 1 and track.role is Role.SUBTITLE
+        label = "" if is_bare else filenames.label(track.label)
         label = f"{label} {number}".strip() if number > 1 else label
         fields = (label, track.language, *track.flags)
         return "".join(f".{each}" for each in fields if each) + track.extension
@@ -196,12 +184,8 @@ class Layout:
             self._taken.add(fold(target))
             kept = bool(there and not there.same_as and stands_for(there, item, Kind.MOVIE))
             blocker = rival if item is disc else None
-            if (
-                there
-                and there.same_as != item.file.path
-                and not kept
-                and (item is disc or not rival)
-            ):
+            is_in_the_way = there and there.same_as != item.file.path and not kept
+            if is_in_the_way and (item is disc or not rival):
                 blocker, answer = there, None if answer is Answer.KEEP_BOTH else self._answer(disc)
             conflict = Conflict(blocker.target, blocker.size, answer) if blocker else None
             self.placements[item] = Placement(target, kept, conflict)

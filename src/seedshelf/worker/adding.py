@@ -84,10 +84,8 @@ class Adding:
         elif attempt is None or attempt.is_healing:
             await self._add(download)
         elif attempt.refusal:
-            if (
-                await self._fail(download, attempt.refusal)
-                and abs(now - attempt.at) >= self._timing.poll_interval
-            ):
+            is_due = abs(now - attempt.at) >= self._timing.poll_interval
+            if await self._fail(download, attempt.refusal) and is_due:
                 await self._add(download)
         elif abs(now - attempt.at) >= self._timing.confirm_after:
             cause = say(
@@ -102,23 +100,9 @@ class Adding:
     async def _add(self, download: Download) -> None:
         territory = self._services.policy.territory
         # Its own folder: a re-issued pack with the same file names must not write over these.
-        folder = (
-            download.folder
-            or f"{safe(download.label, 100)} [{download.hashes.keys[0][:12]}]".lstrip()
-        )
-        if (download.client, download.folder, download.add_pending) == (
-            self._client.kind,
-            folder,
-            True,
-        ):
-            latest = await self._downloads.get(download.id)
-            current = latest is not None and latest.revision == download.revision
-        else:
-            kind = self._client.kind
-            current = bool(
-                await self._downloads.update(download, add_pending=True, client=kind, folder=folder)
-            )
-        if not current:
+        own = f"{safe(download.label, 100)} [{download.hashes.keys[0][:12]}]".lstrip()
+        folder = download.folder or own
+        if not await self._record_add(download, folder):
             return
         name = None if download.name == download.hashes.short else download.name
         source = await self._downloads.source(download.id)
@@ -133,6 +117,17 @@ class Adding:
         self._attempts[download.id] = _Attempt(
             download.revision, self._services.clock(), refusal=refusal
         )
+
+    async def _record_add(self, download: Download, folder: str) -> bool:
+        """False if the download has moved since it was read. A repeated add writes nothing."""
+        kind = self._client.kind
+        if download.add_pending and download.client == kind:
+            latest = await self._downloads.get(download.id)
+            return latest is not None and latest.revision == download.revision
+        recorded = await self._downloads.update(
+            download, add_pending=True, client=kind, folder=folder
+        )
+        return recorded is not None
 
     async def _attach(self, download: Download, torrent: Torrent, attempt: _Attempt | None) -> None:
         if await self._downloads.claim(download, torrent.hashes) is None:

@@ -59,13 +59,11 @@ class Reconciling:
                 links = await self._store.links.of_many([brief.id for brief in batch])
                 for download_id, own in links.items():
                     watched = [link for link in own if link.status in _WATCHED]
+                    if self._is_offline(watched):
+                        continue
                     with suppress(OSError):
-                        found = (
-                            await asyncio.to_thread(inspector.inspect, watched)
-                            if not self._is_offline(watched)
-                            else None
-                        )
-                        if found and (found.renamed or _disagrees(state, found)):
+                        found = await asyncio.to_thread(inspector.inspect, watched)
+                        if found.renamed or _disagrees(state, found):
                             self.look_into(download_id)
 
     async def step(self) -> None:
@@ -130,8 +128,7 @@ class Reconciling:
             return True
         text = say(
             "The downloads folder {path} is empty or unreadable, so its disk is taken to be"
-            " offline."
-            " Mount it, then restart the client.",
+            " offline. Mount it, then restart the client.",
             path=str(folder),
         )
         self._health.down(Part.DOWNLOADS, Unavailable("downloads_offline", text))

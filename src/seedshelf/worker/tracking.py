@@ -43,12 +43,7 @@ class Tracking:
         self._doubts = {
             each.id: self._doubts[each.id] for each in watched if each.id in self._doubts
         }
-        if (
-            not watched
-            and self._health.parts.get(Part.CLIENT)
-            and self._online_since
-            and not self._health.is_down(Part.CLIENT)
-        ):
+        if not watched and self._online_since and not self._health.is_down(Part.CLIENT):
             self._last_poll = self._services.clock()
             return
         await self.check_connection()
@@ -97,9 +92,8 @@ class Tracking:
         current = await self._record(download, torrent)
         if current is None:
             return
-        first_sight = (
-            before := self._health.live.get(download.id)
-        ) is None or not before.has_metadata
+        before = self._health.live.get(download.id)
+        first_sight = before is None or not before.has_metadata
         self._health.live[download.id] = torrent
         is_settled = current.state in (State.COMPLETED, State.REVIEW)
         trouble = None if is_settled else await unreadable(self._client, torrent)

@@ -72,18 +72,19 @@ class Engine:
         self._launch(self._register(hashes.keys[0], params, category), params)
 
     def start(self, entry: Entry, recheck: bool) -> None:
-        if entry.parked:
-            entry.parked.have_pieces = []
-            entry.parked.completed_time = 0
-            self._launch(entry, entry.parked)
-        if handle := entry.handle:
-            entry.error = None
-            handle.clear_error()
-            handle.unset_flags(_FLAGS.upload_mode)
-            if recheck:
-                entry.flushed = False
-                handle.force_recheck()
-            handle.resume()
+        params = entry.parked
+        if recheck and entry.handle:
+            # After a check that failed, libtorrent ignores a second one and says "checking" for
+            # ever. A torrent that is added afresh has no such past.
+            params, _ = self._resume.read(entry.key)
+            self.session.remove_torrent(entry.handle)
+        if params:
+            params.completed_time = 0
+            params.flags &= ~(_FLAGS.paused | _FLAGS.upload_mode | _FLAGS.seed_mode)
+            entry.flushed, entry.error = False, None
+            self._launch(entry, params, recheck=True)
+        if entry.handle:
+            entry.handle.resume()
             self._request_save(entry)
 
     def stop(self, entry: Entry) -> None:
@@ -206,11 +207,9 @@ class Engine:
         else:
             params.flags |= _FLAGS.disable_pex
         if recheck:
-            params.have_pieces = []
-            params.unfinished_pieces = {}
+            # With no record of pieces, libtorrent checks whatever files it finds.
+            params.have_pieces, params.verified_pieces, params.unfinished_pieces = [], [], {}
         entry.handle, entry.parked = self.session.add_torrent(params), None
-        if recheck and params.ti:
-            entry.handle.force_recheck()
 
     def _request_save(self, entry: Entry) -> None:
         if entry.handle:

@@ -25,12 +25,14 @@ class ResumeFolder:
         """Each torrent's key, parameters and category."""
         for file in sorted(self._path.glob("*.resume")):
             try:
-                data = file.read_bytes()
-                params = lt.read_resume_data(data)
-                entry: Any = lt.bdecode(data)
-                yield file.stem, params, entry[_CATEGORY].decode()
+                yield file.stem, *self.read(file.stem)
             except (OSError, RuntimeError, KeyError, TypeError) as error:
                 log.error("resume data is unreadable", file=str(file), cause=str(error))
+
+    def read(self, key: str) -> tuple[lt.add_torrent_params, str]:
+        data = (self._path / f"{key}.resume").read_bytes()
+        entry: Any = lt.bdecode(data)
+        return lt.read_resume_data(data), entry[_CATEGORY].decode()
 
     def save(self, key: str, params: lt.add_torrent_params, category: str) -> None:
         entry: Any = lt.write_resume_data(params)

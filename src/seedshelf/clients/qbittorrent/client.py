@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from seedshelf.clients.qbittorrent.rows import read_torrent
+from seedshelf.clients.qbittorrent.rows import as_rows, read_file, read_torrent
 from seedshelf.clients.qbittorrent.session import Session
 from seedshelf.domain.errors import Rejected
 from seedshelf.domain.hashes import Hashes
@@ -61,7 +61,7 @@ class QBittorrent:
             return []
         return self._endpoint.read(
             response,
-            lambda rows: [TorrentFile(r["name"], int(r["size"]), r["priority"] > 0) for r in rows],
+            lambda rows: [read_file(row) for row in as_rows(rows)],
         )
 
     async def add(self, source: Source, *, name: str | None, folder: Path, category: str) -> None:
@@ -139,8 +139,6 @@ class QBittorrent:
         response = await self._session.call(method, "torrents/info", **options)
 
         def convert(rows: Any) -> list[Torrent]:
-            if not isinstance(rows, list):
-                raise TypeError("not a list")
-            return [read_torrent(row, self._paths) for row in rows]
+            return [read_torrent(row, self._paths) for row in as_rows(rows)]
 
         return await asyncio.to_thread(self._endpoint.read, response, convert)

@@ -1,11 +1,11 @@
-"""Reading the rows of `torrents/info`."""
+"""Reading the rows of `torrents/info` and `torrents/files`."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from seedshelf.domain.hashes import Hashes
 from seedshelf.domain.pathmap import PathMap
-from seedshelf.domain.torrent import Phase, Torrent
+from seedshelf.domain.torrent import Phase, Torrent, TorrentFile
 
 _PHASES = {
     state: phase
@@ -23,6 +23,17 @@ _PHASES = {
     for state in states.split()
 }
 _NO_ETA = 8_640_000
+
+
+def as_rows(answer: object) -> list[dict[str, Any]]:
+    """An empty object must not pass for an empty list: that would mean every torrent is gone."""
+    if not isinstance(answer, list):
+        raise TypeError("not a list")
+    return answer
+
+
+def read_file(row: dict[str, Any]) -> TorrentFile:
+    return TorrentFile(row["name"], int(row["size"]), row["priority"] > 0)
 
 
 def read_torrent(row: dict[str, Any], paths: PathMap) -> Torrent:

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from seedshelf.recognition.names.dates import YEAR
-from seedshelf.recognition.names.marked import Numbers, run
+from seedshelf.recognition.names.marked import PART, Numbers, part, run
 from seedshelf.recognition.names.name import Certainty
 from seedshelf.recognition.names.tags import first_tag
 
 _NUMBER = rf"(?!{YEAR}\b)(?P<first>\d{{1,4}})(?:\.5)?(?:v\d)?"
-_RUN = rf"{_NUMBER}(?:(?:[-~+&]| (?:to|ao|~|&) | - (?=\d\d+ *(?:[\])\[(]|$)))(?P<last>\d{{1,4}})(?:v\d)?)?"
+_UP_TO = r"(?:[-~+&]| (?:to|ao|~|&) | - (?=\d\d+ *(?:[\])\[(]|$)))"
+_RUN = rf"{_NUMBER}(?:{_UP_TO}(?P<last>\d{{1,4}})(?:v\d)?)?"
+_MOST_EPISODES = 1800
 _HEIGHTS = ("480", "576", "720", "1080", "2160")
-_ROMAN = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,18 +128,16 @@ def _pair(text: str, clues: Clues) -> Numbers | None:
     return Numbers(match.start(), match.end(), (season,), (episode,), Certainty.BARE)
 
 
-_PART = re.compile(rf"(?<=[ .])part[ .]?(\d\d?|{'|'.join(_ROMAN)})(?![^\W_])", re.IGNORECASE)
-
-
 def _part_of_miniseries(text: str, clues: Clues) -> Numbers | None:
     """`Title.Part.2.HDTV`. A film's second part would have its year."""
-    match = _PART.search(text)
+    match = PART.search(text, 1)
     if not match or clues.has_year or clues.season or clues.is_fansub:
         return None
     if first_tag(text) == len(text):
         return None
-    number = _ROMAN.get(match[1].lower()) or int(match[1])
-    return Numbers(match.start(), match.end(), (1,), (number,), Certainty.BARE)
+    if not match[0].lower().startswith("part") and not _BROADCAST.search(text):
+        return None
+    return Numbers(match.start(), match.end(), (1,), part(match[0]), Certainty.BARE)
 
 
 _LOOSE = re.compile(
@@ -159,6 +158,8 @@ def _last_number(text: str, clues: Clues) -> Numbers | None:
             map(head[: match.start()].count, "])")
         )
         if in_brackets or (first in _HEIGHTS and first_tag(text) < len(text)):
+            continue
+        if int(first) > _MOST_EPISODES and not clues.is_fansub:
             continue
         if before_year and not (padded and ends_here):
             continue

@@ -44,10 +44,8 @@ def read_titles(front: str, whole: str = "") -> tuple[str, ...]:
     else:
         pieces = _ALSO_KNOWN_AS.split(_without_asides(front))
     titles = list(dict.fromkeys(filter(None, map(clean_title, pieces))))
-    if len(titles) == 1 and (
-        both := re.fullmatch(r"([^a-zA-Z]+[а-я]) ([A-Z][^а-яА-Я]{5,})", titles[0])
-    ):
-        titles = [titles[0], *both.groups()] if " " not in both[2] else list(both.groups())
+    if len(titles) == 1:
+        titles = _split_alphabets(titles[0])
     if _DOMESTIC.search(whole):
         return tuple(titles)
     return tuple(sorted(titles, key=lambda title: not is_latin(title)))
@@ -85,6 +83,17 @@ def _pick_brackets(front: str) -> str:
     inside = [p for p in inside if re.search(r"[^\W\d]", p) and not TECHNICAL.search(p)]
     inside = [p for p in inside if p.lower() not in ("movie", "ova", "tv", "gb", "big5")] or [""]
     return next((part for part in inside if re.search("[A-Za-z]{3}", part)), inside[0])
+
+
+def _split_alphabets(title: str) -> list[str]:
+    """A file's name can hold no slash: `Название - Title`, `Title - Название`, `Название Title`."""
+    first, _, second = title.partition(" - ")
+    halves = sorted((first, second), key=is_latin)
+    if not re.search("[A-Za-z]", halves[0]) and is_cyrillic(halves[0]) and is_latin(halves[1]):
+        return [first, second] if len(halves[1]) > 3 else [title]
+    if both := re.fullmatch(r"([^a-zA-Z]+[а-я]) ([A-Z][^а-яА-Я]{5,})", title):
+        return list(both.groups()) if " " in both[2] else [title, *both.groups()]
+    return [title]
 
 
 def _split_scripts(piece: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from seedshelf.recognition.names.dates import YEAR
 from seedshelf.recognition.names.name import Certainty
 from seedshelf.recognition.names.tags import END, START
 
@@ -76,12 +77,17 @@ _CAP_RANGE = _rule(r" \d\d?(\d\d)\]")
 
 def season_and_episodes(text: str) -> Numbers | None:
     match = next(filter(None, (rule.search(text) for rule in _PAIRS)), None)
-    if match is None:
+    if match is None or _is_size(match, text):
         return None
     episodes, end = _more_episodes(text, int(match[2]), match.end())
     if "cap" in match[0].lower() and (last := _CAP_RANGE.match(text, end)):
         episodes = run(episodes[0], last[1])
     return Numbers(match.start(), end, (int(match[1]),), episodes)
+
+
+def _is_size(match: re.Match[str], text: str) -> bool:
+    """After a film's year, `[1.46]` is gigabytes."""
+    return match[0].startswith("[") and re.search(YEAR, text[: match.start()]) is not None
 
 
 def _more_episodes(text: str, first: int, end: int) -> tuple[tuple[int, ...], int]:
@@ -98,18 +104,20 @@ def _more_episodes(text: str, first: int, end: int) -> tuple[tuple[int, ...], in
 
 
 _SEASON_AFTER_WORD = _rule(
-    rf"{START}(?:(?:all )?{_SEASON_WORD}[ .:#(\[-]{{0,3}}(?P<n>\d\d?|(?:19|20)\d\d$)|(?<!')(?<!\d-)s(?P<s>\d\d?|\d{{4}})"
+    rf"{START}(?:(?:all )?{_SEASON_WORD}[ .:#(\[-]{{0,3}}(?P<n>\d\d?|(?:19|20)\d\d$)"
+    rf"|(?<!')(?<!\d-)s(?P<s>\d\d?|\d{{4}})"
     rf"|(?<!['.])s[ .](?P<spaced>0\d)|(?:series|тв|tv)[ .-]?(?P<series>\d\d?)(?![ .]?-[ .]?\d\d))"
     rf"(?:{END}|(?=d\d))(?![ .]?{_EPISODE_WORD}{END}(?![ .:№#(]*\d{{1,3}}(?![\dp])))"
 )
 _SEASON_BEFORE_WORD = _rule(
-    rf"{START}(\d\d?)(?:(?:-|, ?(?:\d\d?, ?)*| и )(\d\d?))?(?P<ordinal>{_ORDINAL})?[ .]{{0,2}}"
-    rf"(?P<word>{_SEASON_WORD}){END}"
+    rf"{START}(\d\d?)(?:(?:-|, ?(?:\d\d?, ?)*| и |[ao°]? (?:a|à|até) )(\d\d?))?"
+    rf"(?P<ordinal>{_ORDINAL})?[ .]{{0,2}}(?P<word>{_SEASON_WORD}){END}"
 )
 _SEASON_SPELLED = _rule(
     rf"{START}(?:(?:{_SEASON_WORD}|тв|tv(?=-))[ .:-]+({'|'.join(_SPELLED)})"
     rf"|({_ORDINAL_WORDS})[ .]{_SEASON_WORD}){END}|第([\d一二三四五六七八九十]{{1,2}})[季期]"
 )
+_LIST_ITEM = _rule(rf"\d\d\. {_SEASON_WORD} [^\W\d]")  # `05. Сезон дождей`
 _EPISODE_FOLLOWS = _rule(rf"[ .,]+\d{{1,3}}[ .]{{1,2}}(?!ep){_EPISODE_WORD}{END}")
 _NEXT_SEASON = _rule(
     rf"(?P<gap>[ .]?(?:-|~|to|thru|a|à|по)[ .]?|[ .,+&]{{1,4}}(?:and |и )?)"
@@ -120,29 +128,29 @@ _NEXT_SEASON = _rule(
 
 def seasons(text: str) -> Numbers | None:
     after, before = _SEASON_AFTER_WORD.search(text), _SEASON_BEFORE_WORD.search(text)
-    if before and _EPISODE_FOLLOWS.match(text, before.end()):
-        after = None
-    if before:
-        # In `2 сезон 05` the number in front is the season; in `Room 13 Season 2` it is not.
-        foreign = not before["word"].lower().startswith(("season", "saison", "staffel", "temp"))
-        rest = text[after.end() :] if after else ""
-        is_episode = (
-            foreign
-            and after
-            and after.start() == before.start("word")
-            and (
-                re.match(r"[ .:]*0\d", text[before.end() :]) or re.match(rf"-\d|[ .]{_OF}\b", rest)
-            )
-        )
-        if not after or before["ordinal"] or is_episode:
-            return Numbers(before.start(), before.end(), run(int(before[1]), before[2]))
-    if after:
+    if before and _number_in_front_wins(text, before, after):
+        return Numbers(before.start(), before.end(), run(int(before[1]), before[2]))
+    spelled = _SEASON_SPELLED.search(text)
+    if after and not (spelled and spelled.start() < after.start() < spelled.end()):
         return _more_seasons(text, after)
-    if spelled := _SEASON_SPELLED.search(text):
+    if spelled:
         word = next(filter(None, spelled.groups())).lower()
-        number = int(word) if word.isdecimal() else _SPELLED.get(word)
+        number = int(word) if word.isdecimal() else _SPELLED.get(word) or _han_number(word)
         return Numbers(spelled.start(), spelled.end(), (number,)) if number else None
     return None
+
+
+def _number_in_front_wins(text: str, before: re.Match[str], after: re.Match[str] | None) -> bool:
+    """In `2 сезон 05` the number in front is the season; in `Room 13 Season 2` it is not."""
+    if _LIST_ITEM.match(text):
+        return False
+    if not after or before["ordinal"] or _EPISODE_FOLLOWS.match(text, before.end()):
+        return True
+    takes_it_after = before["word"].lower().startswith(("season", "saison", "staffel", "temp"))
+    if takes_it_after or after.start() != before.start("word"):
+        return False
+    is_padded = re.match(r"[ .:]*0\d", text[before.end() :])
+    return bool(is_padded or re.match(rf"-\d|[ .]{_OF}\b", text[after.end() :]))
 
 
 def _more_seasons(text: str, first: re.Match[str]) -> Numbers:
@@ -184,7 +192,17 @@ _ALL_OF = _rule(r"(?<=\[)(\d{1,4}) из \1\]")
 _A_COUNT = _rule(rf"{START}\d+[ .]?(?:серий|serij|seriy|episodes|eps){END}|\[\d+(?:\+\d+)? из ")
 
 
+_HAN_EPISODE = _rule(r"第([一二三四五六七八九十]{1,3})[话話集回]")
+
+
+def _han_number(word: str) -> int:
+    tens, has_tens, units = word.rpartition("十")
+    return (10 * _SPELLED.get(tens, 1) if has_tens else 0) + _SPELLED.get(units, 0)
+
+
 def episodes(text: str) -> Numbers | None:
+    if han := _HAN_EPISODE.search(text):
+        return Numbers(han.start(), han.end(), (), (_han_number(han[1]),))
     for rule in (*_EPISODES, _N_OF_M):
         for match in rule.finditer(text):
             first, *last = (int(group) for group in match.groups() if group)
@@ -196,7 +214,7 @@ def episodes(text: str) -> Numbers | None:
     return None
 
 
-_PART = _rule(
+PART = _rule(
     rf"{START}(?:part|pt|chapter|teil|partie|parte|часть|глава|фильм)[ .]?"
     rf"(\d\d?|{'|'.join(_SPELLED)}){END}"
 )
@@ -204,7 +222,7 @@ _PART = _rule(
 
 def part(text: str) -> tuple[int, ...]:
     """`Part Two`. It is an episode only in what is known to be a series."""
-    match = _PART.search(text)
+    match = PART.search(text)
     return (_SPELLED.get(match[1].lower()) or int(match[1]),) if match else ()
 
 

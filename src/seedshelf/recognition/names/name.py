@@ -34,5 +34,10 @@ class Name:
     """It has a release's technical tags."""
 
     @property
+    def marks_season(self) -> bool:
+        """It gives a season and an episode, and leaves no doubt about them."""
+        return bool(self.seasons) and self.certainty is Certainty.MARKED
+
+    @property
     def title(self) -> str:
         return self.titles[0] if self.titles else ""

@@ -15,7 +15,7 @@ from seedshelf.recognition.names.heading import read_titles, split_group
 from seedshelf.recognition.names.marked import Numbers
 from seedshelf.recognition.names.name import Certainty, Name
 from seedshelf.recognition.names.tags import EDITION, TECHNICAL, first_tag, tidy, words
-from seedshelf.recognition.titles import is_generic, is_latin, title_key
+from seedshelf.recognition.titles import is_latin
 
 _SERIES_WORDS = words(
     r"(?:complete|full|tv|mini) ?series|(?:мини |теле|мульт)?сериал|все сезоны|все серии|batch"
@@ -23,7 +23,6 @@ _SERIES_WORDS = words(
 )
 _NOT_EPISODE = words(r"vol(?:ume)? ?\d+(?:v\d)?|(?:ova|oad|ona|sp|nc ?op|nc ?ed) ?\d*")
 _LATIN_BEFORE = re.compile(r"\][ .]([A-Za-z][^\[\]]+)$")
-_NUMBERS_IN_FRONT = re.compile(r"^[\[(]?(\d{1,3})(?:-(\d{1,3}))?(?:v\d)?(?![^\W_])")
 
 
 @lru_cache(maxsize=2048)
@@ -73,32 +72,6 @@ def parse_name(name: str, *, bare_numbers: bool = True) -> Name:
         is_fansub=is_fansub,
         is_release=TECHNICAL.search(whole) is not None,
     )
-
-
-def parse_path(path: str) -> Name:
-    """A file's name, with whatever it lacks taken from its folders."""
-    *folders, file = [part for part in re.split(r"[/\\]", path) if part] or [""]
-    name = parse_name(file)
-    above = [parse_name(folder) for folder in reversed(folders[-3:])]
-    in_season = bool(above) and len(above[0].seasons) == 1 and not above[0].episodes
-    if in_season and name.certainty < Certainty.MARKED and not name.date:
-        name = _as_file_of_season(name, file, above[0].seasons[0])
-    if above and above[0].episodes and above[0].certainty > name.certainty and above[0].seasons:
-        return above[0]
-    of_film = next((folder for folder in above[:2] if folder.year), None)
-    if of_film and not name.episodes and not name.year and not name.date:
-        return of_film
-    if folders and name.episodes and not name.seasons and title_key(folders[-1]) == "specials":
-        return replace(name, seasons=(0,), titles=name.titles or above[-1].titles)
-    for folder in above:
-        if not name.seasons and name.episodes and len(folder.seasons) == 1:
-            name = replace(name, seasons=folder.seasons)
-        is_short_form = (
-            folder.is_release and folder.seasons and re.fullmatch(r"[a-z]+-[a-z]+", name.title)
-        )
-        if (is_generic(name.title) or is_short_form) and not is_generic(folder.title):
-            name = replace(name, titles=folder.titles, year=name.year or folder.year)
-    return name
 
 
 def describe_version(name: str) -> tuple[str | None, str | None]:
@@ -158,25 +131,12 @@ def _pick_year(text: str, years: list[Year], end: int, numbers: list[Numbers]) -
 def _with_later_titles(titles: tuple[str, ...], rest: str, whole: str) -> tuple[str, ...]:
     """`Название (2 сезон) / Title / 2023`: the second title follows the numbers."""
     match = re.match(r"[^/]*?[)\]\d] / ([^/]+?)(?: / |[(\[]|$)", rest)
-    other = parse_name(match[1]) if match and len(titles) == 1 else None
+    other = parse_name(match[1], bare_numbers=False) if match and len(titles) == 1 else None
     if other is None or not other.title or other.is_release or other.title.isdecimal():
         return titles
     if not re.match(r"[^/]*[)\]] / ", rest) and not other.seasons:
         return titles
     return read_titles(" / ".join((*titles, other.title)), whole)
-
-
-def _as_file_of_season(name: Name, file: str, season: int) -> Name:
-    """In a season's folder a number at the front of a file's name is its episode."""
-    match = _NUMBERS_IN_FRONT.match(tidy(file))
-    if match is None:
-        return name
-    first = int(match[1])
-    fused = first > 100 and first // 100 == season
-    episodes = (first % 100,) if fused else marked.run(first, match[2])
-    return replace(
-        name, titles=(), seasons=(season,), episodes=episodes, certainty=Certainty.MARKED
-    )
 
 
 def _trimmed_by_library(title: str, name: str) -> str:

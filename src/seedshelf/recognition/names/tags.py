@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from urllib.parse import unquote
 
 from seedshelf.recognition import media
 
@@ -61,7 +62,7 @@ _DOMAIN = (
 )
 _SITE_IN_BRACKETS = re.compile(rf"[\[({{【]\s*{_DOMAIN}\s*[\])}}】][ ._-]*", re.IGNORECASE)
 _SITE_IN_FRONT = re.compile(
-    rf"^(?:{_DOMAIN}[ _]+-+[ _]+|www\.[\w-]+\.[a-z]{{2,6}}[ ._@-]+|{_DOMAIN}@|@\w+ +- +)",
+    rf"^(?:{_DOMAIN}[ _]+-+[ _]+|www\.[\w-]+\.[a-z]{{2,6}}[ ._@-]+|{_DOMAIN}[@_]|@\w+ +- +)",
     re.IGNORECASE,
 )
 _CHECKSUM = re.compile(r"[\[(][0-9A-Fa-f]{8}[\])]")
@@ -72,7 +73,8 @@ _LONGEST = 500
 
 def tidy(name: str) -> str:
     """Drop the extension, sites, checksums and ids, and settle on one kind of dash and bracket."""
-    name = unicodedata.normalize("NFKC", name[:_LONGEST]).strip(" \t\r\n'\"")
+    name = unquote(name[:_LONGEST]) if "%20" in name else name[:_LONGEST]
+    name = unicodedata.normalize("NFKC", name).strip(" \t\r\n'\"")
     stem, extension = media.split_extension(name)
     if any(extension in kind for kind in (media.VIDEO, media.SUBTITLE, media.AUDIO, media.IMAGE)):
         name = stem

@@ -19,7 +19,9 @@ COLLECTION = words(
     r"|фильмография|сборник|все (?:части|фильмы)|(?:di|tri|kvadro)logi[jy]?a|kollek[ct]\w+"
 )
 _DISC_PART = words(r"(?:cd|dvd|dis[ck]|диск) ?0?([1-8a-d])(?: ?(?:of|из) ?\d)?(?<!dvd5)")
-_OTHER_PART = words(r"(?:part|pt|часть|chast'?) ?0?([1-8])(?: ?of ?\d)?|([1-8]) (?:часть|chast'?)")
+_OTHER_PART = words(
+    r"(?:part|pt|часть|chast'?) ?0?([1-8])(?: ?of ?\d)?|([1-8]) (?:часть|chast'?)|([12]) ?of ?2"
+)
 _LISTED = re.compile(r"^\[?\d\d?\]?(?: ?[.)-] ?| )(?=\S)")
 _TRAILER = words(r"trailer|teaser|трейлер|тизер|sample")
 
@@ -99,53 +101,56 @@ def _assign(items: list[Item], work: Work) -> None:
 
 def _single_film(reading: Reading, items: list[Item]) -> Work:
     own, torrent = own_name(items[0]), _as_film(reading.title, listed=False)
-    # A scene file is often the group's short form; the torrent has the full name.
-    prefer_file = (
-        own.year
-        and not is_generic(own.title)
-        and (
-            not torrent.year
-            or (
-                likeness(own.title, torrent.title) < 1
-                and agree(own, torrent)
-                and len(own.title) < len(torrent.title)
-                and not own.title.islower()
-                and not torrent.is_release
-            )
-        )
-    )
-    names = [own, torrent] if prefer_file or is_generic(torrent.title) else [torrent, own]
+    names = [own, torrent] if _trusts_file(own, torrent) else [torrent, own]
     work = make_work(Kind.MOVIE, names, reading.context, reading.title)
     years = [name.year for name in (*names, reading.context) if name and name.year]
     if reading.context and reading.context.is_release and reading.context.year and not work.doubts:
         years.insert(0, reading.context.year)
     work.year = years[0] if years else None
-    if (own.year and torrent.year and abs(own.year - torrent.year) > 1) or (
-        own.year
-        and torrent.year
-        and " " in own.title
-        and own.title.isascii() == torrent.title.isascii()
-        and not own.title.islower()
-        and not agree(own, torrent)
-        and not (reading.context and agree(own, reading.context))
-    ):
+    if _are_different_films(own, torrent, reading.context):
         text = say(
             "The files say “{own}”, but the torrent is called “{told}”. Check which it is.",
             own=f"{own.title} ({own.year})",
             told=f"{torrent.title} ({torrent.year})",
         )
         work.doubts.append(Reason("title_mismatch", text))
-    after_title = reading.words.replace(torrent.title, "").replace(work.titles[0], "")
-    if (
-        _TRAILER.search(after_title)
-        and not _TRAILER.search(work.titles[0])
-        and not reading.with_role(Role.EXTRA)
-    ):
+    if _is_called_trailer(reading, work.titles[0], torrent.title):
         text = say(
             "This looks like a trailer or a sample, not the film. Approve only if it is the film."
         )
         work.doubts.append(Reason("not_the_film", text))
     return work
+
+
+def _trusts_file(own: Name, torrent: Name) -> bool:
+    """A scene file is often the group's short form, so the torrent's name comes first."""
+    if is_generic(torrent.title):
+        return True
+    if not own.year or is_generic(own.title):
+        return False
+    if not torrent.year:
+        return True
+    if torrent.is_release or own.title.islower():
+        return False
+    is_shorter = likeness(own.title, torrent.title) < 1 and len(own.title) < len(torrent.title)
+    return is_shorter and agree(own, torrent)  # What the torrent's name adds is talk.
+
+
+def _are_different_films(own: Name, torrent: Name, context: Name | None) -> bool:
+    if not own.year or not torrent.year:
+        return False
+    if abs(own.year - torrent.year) > 1:
+        return True
+    is_full_title = " " in own.title and not own.title.islower()
+    same_script = own.title.isascii() == torrent.title.isascii()
+    vouched = agree(own, torrent) or (context is not None and agree(own, context))
+    return is_full_title and same_script and not vouched
+
+
+def _is_called_trailer(reading: Reading, title: str, torrent_title: str) -> bool:
+    if _TRAILER.search(title) or reading.with_role(Role.EXTRA):
+        return False
+    return bool(_TRAILER.search(reading.words.replace(torrent_title, "").replace(title, "")))
 
 
 def _film_of_collection(reading: Reading, items: list[Item]) -> Work:
@@ -170,28 +175,20 @@ def _as_film(text: str, listed: bool = True) -> Name:
 def _without_stray_extras(reading: Reading, items: list[Item]) -> list[Item]:
     """Beside one film that the torrent is named after, much smaller videos are its extras."""
     largest = max(item.file.size for item in items)
-    small = [
-        item
-        for item in items
-        if item.file.size < largest / 4 and not item.part and not item.inside_disc
-    ]
-    strays = [
-        item
-        for item in small
-        if not item.name.year or (not item.name.is_release and not COLLECTION.search(reading.words))
-    ]
-    strays = [
-        item
-        for item in strays
-        if not (
-            item.folders
-            and item.folder_names[0].year
-            and all(other.folders != item.folders for other in items if other is not item)
-        )
-    ]
+    small = [item for item in items if item.file.size < largest / 4]
+    strays = [item for item in small if not _is_film_in_itself(item, items, reading)]
     rest = [item for item in items if item not in strays]
     if not (reading.name.year or own_name(rest[0]).year) or len(strays) > 30:
         return items
     for item in strays:
         item.role = Role.EXTRA
     return rest
+
+
+def _is_film_in_itself(item: Item, items: list[Item], reading: Reading) -> bool:
+    if item.part or item.inside_disc:
+        return True
+    if item.name.year and (item.name.is_release or COLLECTION.search(reading.words)):
+        return True
+    has_own_folder = all(other.folders != item.folders for other in items if other is not item)
+    return bool(item.folders and has_own_folder and item.folder_names[0].year)

@@ -19,20 +19,19 @@ _NUMBER = re.compile(r"(\d{1,4})(?:[-&+](\d{1,4})(?![\dp]))?(?![\dp])")
 
 
 def is_special(item: Item, reading: Reading) -> bool:
-    if item.name.seasons and item.name.certainty is Certainty.MARKED:
+    if item.name.marks_season:
         return item.name.seasons == (0,)
     if any(_SPECIALS_FOLDER.fullmatch(folder.strip("[]() ")) for folder in item.folders):
         return True
     # The word may be part of the title, or of an episode's own name after its number.
     text = tidy(item.stem)
     found = [m for m in _SPECIAL.finditer(text) if not _is_in_title(m, text, reading)]
-    return bool(found) and (
-        not item.name.episodes
-        or any(map(_special_number, found))
-        or bool(
-            re.match(r"[ .\])-]*(?:\d|$|[\[(])", text[found[-1].end() :]) and found[-1][0].isupper()
-        )
-    )
+    if not found:
+        return False
+    if not item.name.episodes or any(map(_special_number, found)):
+        return True
+    stands_alone = re.match(r"[ .\])-]*(?:\d|$|[\[(])", text[found[-1].end() :])
+    return bool(stands_alone) and found[-1][0].isupper()
 
 
 def numbers_among_siblings(items: list[Item]) -> dict[Item, tuple[int, ...]]:
@@ -148,16 +147,7 @@ def _check(reading: Reading, items: list[Item], unmarked: set[Item]) -> None:
     seasons = {item.season for item in items if item.episodes and item.season}
     for source in (reading.name, reading.context):
         named = set(source.seasons) - {0} if source else set()
-        guessed = len(named) > 1 and any(item.is_absolute for item in items)
-        if (
-            named
-            and seasons
-            and (
-                guessed
-                or not seasons & named
-                or (len(named) == 1 and len(seasons) > 1 and _is_stray(items, named))
-            )
-        ):
+        if named and seasons and _contradicts(named, seasons, items):
             text = say(
                 "The torrent's title says season {named}, but its files read as season {found}."
                 " Check the seasons below.",
@@ -170,7 +160,12 @@ def _check(reading: Reading, items: list[Item], unmarked: set[Item]) -> None:
         _check_continues(reading, season, items)
 
 
-def _is_stray(items: list[Item], named: set[int]) -> bool:
+def _contradicts(named: set[int], found: set[int], items: list[Item]) -> bool:
+    if named.isdisjoint(found):
+        return True
+    if len(named) > 1:
+        return any(item.is_absolute for item in items)
+    # One file alone in another season is more likely misread or misnamed than a bonus.
     counts = Counter(item.season for item in items if item.season not in named and item.season)
     return any(count == 1 for count in counts.values())
 
@@ -178,7 +173,7 @@ def _is_stray(items: list[Item], named: set[int]) -> bool:
 def _check_continues(reading: Reading, season: int, items: list[Item]) -> None:
     """A later season whose numbers go on from the last one's may be counted either way."""
     own = [i for i in items if i.season == season and i.episodes]
-    if len(own) == 1 or all(i.name.seasons and i.name.certainty is Certainty.MARKED for i in own):
+    if len(own) == 1 or all(item.name.marks_season for item in own):
         return
     first = min(item.episodes[0] for item in own)
     before = [n for item in items if item.season == season - 1 for n in item.episodes]

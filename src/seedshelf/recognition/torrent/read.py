@@ -114,17 +114,7 @@ def _content_doubts(reading: Reading) -> list[Reason]:
     wanted = [item for item in reading.items if item.file.wanted]
     if reading.videos:
         doubts = []
-        other = sum(
-            i.file.size
-            for i in wanted
-            if i.role is Role.SKIP and i.extension not in media.VIDEO | media.AUDIO
-        )
-        is_album = (
-            _ALBUM.search(reading.words)
-            and len(reading.with_role(Role.AUDIO)) > 2 * len(reading.videos)
-            and not reading.videos[0].name.is_release
-        )
-        if is_album or other > sum(item.file.size for item in reading.with_role(Role.VIDEO)):
+        if _is_album(reading) or _is_mostly_other(wanted):
             text = say(
                 "Most of this torrent is not video, so its videos may only be clips. Approve to"
                 " shelve them anyway, or skip them."
@@ -157,12 +147,23 @@ def _content_doubts(reading: Reading) -> list[Reason]:
     return [Reason("no_video", text)]
 
 
+def _is_album(reading: Reading) -> bool:
+    if reading.videos[0].name.is_release or not _ALBUM.search(reading.words):
+        return False
+    return len(reading.with_role(Role.AUDIO)) > 2 * len(reading.videos)
+
+
+def _is_mostly_other(items: list[Item]) -> bool:
+    skipped = (item for item in items if item.role is Role.SKIP)
+    other = sum(i.file.size for i in skipped if i.extension not in media.VIDEO | media.AUDIO)
+    return other > sum(item.file.size for item in items if item.role is Role.VIDEO)
+
+
 def _poses_as_video(reading: Reading, program: Item) -> bool:
     if media.split_extension(program.stem.rstrip())[1] in media.VIDEO:
         return True
     names = [reading.name, program.name, *filter(None, [reading.context])]
     return any(
-        (name.seasons and name.certainty is Certainty.MARKED)
-        or (name.is_release and (name.year or name.seasons or name.episodes))
+        name.marks_season or (name.is_release and (name.year or name.seasons or name.episodes))
         for name in names
     )

@@ -70,11 +70,7 @@ def _by_type(item: Item, reading: Reading) -> None:
         item.skip(say("It is not selected for download."))
     elif item.stem.startswith("._") or not item.file.size:
         item.skip(say("It is not a media file."))
-    elif (
-        _enter_disc(item)
-        or item.extension in media.VIDEO
-        or (item.extension in media.IMAGE and _DISC_IMAGE.search(f"{reading.words} {item.stem}"))
-    ):
+    elif _enter_disc(item) or item.extension in media.VIDEO or _is_video_image(item, reading):
         item.role = Role.VIDEO
     elif item.extension in media.SUBTITLE:
         item.role = Role.SUBTITLE
@@ -84,6 +80,11 @@ def _by_type(item: Item, reading: Reading) -> None:
         item.skip(say("It is an archive."))
     else:
         item.skip(say("It is not a media file."))
+
+
+def _is_video_image(item: Item, reading: Reading) -> bool:
+    is_called_video = _DISC_IMAGE.search(f"{reading.words} {item.stem}")
+    return item.extension in media.IMAGE and is_called_video is not None
 
 
 def _enter_disc(item: Item) -> bool:
@@ -118,13 +119,8 @@ def _find_samples(reading: Reading) -> None:
     archives = sum(i.file.size for i in reading.items if media.is_archive(i.extension))
     largest = max([archives, *(item.file.size for item in payload)])
     for item in reading.with_role(Role.VIDEO):
-        in_folder = any(_SAMPLE.fullmatch(folder) for folder in item.folders)
-        is_small = item.file.size < largest / 4
-        if (
-            in_folder
-            or _SAMPLE.fullmatch(item.stem)
-            or (is_small and _is_named_sample(item, reading))
-        ):
+        is_called_so = any(map(_SAMPLE.fullmatch, (*item.folders, item.stem)))
+        if is_called_so or (item.file.size < largest / 4 and _is_named_sample(item, reading)):
             item.skip(say("It is a sample."))
         elif _is_advert(item, item.file.size / largest):
             item.skip(say("It is a tracker's advert."))
@@ -178,11 +174,9 @@ def _extras_folder(item: Item) -> str | None:
         for kind, rule in _EXTRA_RULES.items():
             match = rule.search(bare)
             # `Season 1 + Extras` holds more than extras.
-            if (
-                match
-                and (match.end() == len(bare) or match.start() == 0)
-                and not re.search(r"[+&] ?$|(?:with|and|и) $", bare[: match.start()])
-            ):
+            if match is None or re.search(r"[+&] ?$|(?:with|and|и) $", bare[: match.start()]):
+                continue
+            if match.end() == len(bare) or match.start() == 0:
                 return kind if len(bare.split()) <= len(match[0].split()) + 2 else None
         if title_key(bare) in _OTHER_EXTRA_FOLDERS and not re.search(r"SP ?\d|OVA", item.stem):
             return "extras"
@@ -190,7 +184,7 @@ def _extras_folder(item: Item) -> str | None:
 
 
 def _extra_by_name(item: Item, reading: Reading) -> str | None:
-    if item.name.certainty is Certainty.MARKED and item.name.seasons:
+    if item.name.marks_season:
         return None
     for kind, rule in _EXTRA_RULES.items():
         if any(

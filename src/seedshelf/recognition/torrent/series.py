@@ -53,16 +53,15 @@ def _split_shows(items: list[Item]) -> list[list[Item]]:
         groups.setdefault(key, []).append(item)
         if len(groups) > 8:
             return [items]
-    numbers = [
-        {
-            (i.name.seasons, i.name.episodes, i.folder_names[0].seasons if i.folders else ())
-            for i in g
-        }
-        for g in groups.values()
-    ]
+    numbers = [set(map(_numbers_as_named, group)) for group in groups.values()]
     collide = len(set().union(*numbers)) < sum(map(len, numbers))
     named_specials = any(re.search(r"(?:ova|specials?|sp)$", title, re.I) for title in groups)
     return list(groups.values()) if collide and "" not in groups and not named_specials else [items]
+
+
+def _numbers_as_named(item: Item) -> object:
+    of_folder = item.folder_names[0].seasons if item.folders else ()
+    return item.name.seasons, item.name.episodes, of_folder
 
 
 def _make_series(reading: Reading, items: list[Item], alone: bool) -> Work:
@@ -144,10 +143,10 @@ def _date_series(work: Work, names: list[Name], items: list[Item]) -> None:
         if name.year_is_first and (from_the_start or name.year not in season_years):
             work.year = name.year
             return
-    if dated:
-        work.year, work.season_year = (
-            (dated[0].year, None) if from_the_start else (None, dated[0].year)
-        )
+    if dated and from_the_start:
+        work.year = dated[0].year
+    elif dated:
+        work.season_year = dated[0].year
 
 
 def _doubt_sequel(work: Work, items: list[Item]) -> None:
@@ -162,17 +161,12 @@ def _doubt_sequel(work: Work, items: list[Item]) -> None:
 
 
 def _is_plainly_series(reading: Reading, items: list[Item]) -> bool:
-    if any(
-        item.date or (item.name.seasons and item.name.certainty is Certainty.MARKED)
-        for item in items
-    ):
+    if all(item.date for item in items):
         # A phone's and a camera's files are dated too.
-        return (
-            not all(item.date for item in items)
-            or any(i.name.is_release for i in items)
-            or reading.name.is_release
-            or bool(reading.context and reading.context.is_release)
-        )
+        names = (reading.name, reading.context, *(item.name for item in items))
+        return any(name.is_release for name in names if name)
+    if any(item.date or item.name.marks_season for item in items):
+        return True
     if _LESSONS.search(reading.words) and not reading.name.is_release:
         return False
     outer = [reading.name, *items[0].folder_names, *filter(None, [reading.context])]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from seedshelf.domain.plan import FileCorrection, Reason, Role
 from seedshelf.domain.text import say
 from seedshelf.recognition import media
-from seedshelf.recognition.names.name import Certainty
+from seedshelf.recognition.names.name import Certainty, Name
 from seedshelf.recognition.names.parse import parse_name
 from seedshelf.recognition.names.tags import TECHNICAL, words
 from seedshelf.recognition.titles import is_cyrillic, title_key
@@ -54,14 +54,8 @@ def attach_tracks(reading: Reading, corrections: Mapping[str, FileCorrection]) -
         if not fix.role and (is_music or any(map(_SAMPLE.fullmatch, track.folders))):
             track.skip(say("It is not a track of any video here."))
             continue
-        video, rest = (
-            _by_correction(videos, fix)
-            or _by_stem(videos, track)
-            or (
-                _by_place(reading, videos, track, among.get(track), parts.get(track)),
-                None,
-            )
-        )
+        video, rest = _by_correction(videos, fix) or _by_stem(videos, track) or (None, None)
+        video = video or _by_place(reading, videos, track, among.get(track), parts.get(track))
         if video is None:
             track.skip(say("It is not a track of any video here."))
             unmatched.append(track)
@@ -126,19 +120,19 @@ def _by_place(
     for depth in range(len(track.folders), -1, -1):
         nearby = [v for v in videos.by_folder.get(track.folders[:depth], []) if v.part == part]
         if len(nearby) > 1 and not nearby[0].episodes:
-            key = title_key(name.title)
-            nearby = [
-                v
-                for v in nearby
-                if key
-                and (title_key(v.name.title) == key or (name.year and v.name.year == name.year))
-            ]
+            nearby = [video for video in nearby if _is_same_film(name, video.name)]
         if len(nearby) == 1 and not (is_marked and nearby[0].episodes):
             return nearby[0]
         if nearby:
             return None
     only = [video for video in videos.all if video.part == part]
     return only[0] if len(only) == 1 and not is_marked else None
+
+
+def _is_same_film(track: Name, video: Name) -> bool:
+    key = title_key(track.title)
+    same_year = track.year is not None and track.year == video.year
+    return bool(key) and (same_year or title_key(video.title) == key)
 
 
 def _nearest(candidates: list[Item], track: Item) -> Item | None:
@@ -178,31 +172,28 @@ def _describe(track: Item, video: Item, rest: str | None, reading: Reading) -> N
     deaf = len(found) > 1 and found[-1] == "hi"
     own = [word for word in _key(rest).split() if word in found and not (deaf and word == "hi")]
     found = own[:1] or [word for word in found if len(word) > 2 or word in ("ru", "en")]
-    track.language = (
-        LANGUAGES[found[0]]
-        if found
-        else "ru"
-        if is_cyrillic(" ".join(folders)) and track.role is Role.AUDIO
-        else None
-    )
+    if found:
+        track.language = LANGUAGES[found[0]]
+    elif track.role is Role.AUDIO and is_cyrillic(" ".join(folders)):
+        track.language = "ru"
     flags = {"forced": _FORCED.search(text), "sdh": deaf or _FOR_THE_DEAF.search(text)}
     track.flags = tuple(
         flag for flag, is_set in flags.items() if is_set and track.role is Role.SUBTITLE
     )
+    track.label = _studio(text, found)
+
+
+def _studio(text: str, languages: list[str]) -> str:
+    """What is left once the language, the flags and the common words are taken away."""
     for rule in (_FORCED, _FOR_THE_DEAF, _PLAIN_WORDS, TECHNICAL):
         text = rule.sub(" ", text)
-    studio = [
-        word
-        for word in _WORD.findall(text)
-        if word.casefold() not in LANGUAGES
-        or (
-            word.casefold() not in found
-            and word.casefold() != "hi"
-            and len(word) == 2
-            and word.isupper()
-        )
-    ]
-    track.label = " ".join(dict.fromkeys(studio))
+
+    def is_language(word: str) -> bool:
+        is_initials = len(word) == 2 and word.isupper()
+        key = word.casefold()
+        return key in (*languages, "hi") or (key in LANGUAGES and not is_initials)
+
+    return " ".join(dict.fromkeys(w for w in _WORD.findall(text) if not is_language(w)))
 
 
 def _is_numbering(folder: str) -> bool:
