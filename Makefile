@@ -3,8 +3,9 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	&& echo $$p && break; done)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+CATALOGUES := $(wildcard src/seedshelf/locales/*/LC_MESSAGES/*.po)
 
-.PHONY: run install test lint lock
+.PHONY: run install test lint screenshots messages lock
 
 run: install
 	@exec $(BIN)/seedshelf serve
@@ -20,6 +21,16 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+screenshots: .venv/.dev
+	$(BIN)/python -m tests.screenshots
+
+# Brings each catalogue up to date with the sentences in the source.
+messages: .venv/.dev
+	$(BIN)/pybabel -q extract -F babel.cfg --no-default-keywords -k say -k say_n:1,2 \
+		--no-location --sort-output -o .venv/messages.pot src
+	$(BIN)/pybabel -q update -i .venv/messages.pot -d src/seedshelf/locales -D seedshelf -w 100 \
+		--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
+
 # Needs uv.
 lock:
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
@@ -32,7 +43,7 @@ $(BIN)/pip:
 	build for others). Install one, or name it: make PYTHON=/path/to/python3.13" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml requirements.txt | $(BIN)/pip
+.venv/.installed: pyproject.toml requirements.txt package-lock.json $(CATALOGUES) | $(BIN)/pip
 	$(PIP) -r requirements.txt
 	$(PIP) --no-deps -e .
 	@touch $@

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.bot_api import BotApi
 from tests.support.qbittorrent import VERSIONS, QBittorrent, find_binary
 from tests.support.server import Server
 from tests.support.stubs import Stub
@@ -61,6 +62,17 @@ def server(tmp_path):
 def stub():
     with Stub() as running:
         yield running
+
+
+@pytest.fixture
+def telegram():
+    """The Bot API's stand-in. A request that Telegram would have refused fails the test."""
+    api = BotApi()
+    with Stub(api) as running:
+        api.url, api.calls = running.url, running.calls
+        yield api
+        api.close()
+    assert api.violations == []
 
 
 @pytest.fixture

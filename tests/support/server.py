@@ -82,7 +82,15 @@ class Server:
 
     def cli(self, *arguments, stdin=""):
         command = [*COMMAND, "--config", self.config, *map(str, arguments)]
-        return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=120)
+        # A session of its own has no terminal, so a password prompt reads the pipe too.
+        return subprocess.run(
+            command,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            start_new_session=True,
+        )
 
     def send(self, source, context=None):
         if isinstance(source, bytes):

@@ -4,6 +4,7 @@ The client has qBittorrent's awkward habits: a second add heals nothing, `added_
 `last_activity` stand still through everything but data, and a hybrid's id changes.
 """
 
+import os
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -93,7 +94,8 @@ class SimulatedClient:
             path = torrent.save_path / file.path
             if not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes((file.path.encode() * file.size)[: file.size])
+                path.write_bytes((file.path.encode() * 4096)[: file.size])
+                os.truncate(path, file.size)  # A large one is sparse.
         self.receive(hashes)
         self.set(hashes, phase=Phase.SEEDING, finished=True, progress=1)
 

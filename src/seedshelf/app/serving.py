@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import uvicorn
 
-from seedshelf.app.wiring import notice_channels, open_services
+from seedshelf.app.wiring import notice_channels, open_bot, open_services
 from seedshelf.config import datadir
 from seedshelf.config.settings import Settings
 from seedshelf.domain.errors import StartupError
@@ -49,6 +49,10 @@ async def running(settings: Settings) -> AsyncIterator[Running]:
         url = datadir.local_url(settings.server.host, listener.getsockname()[1])
         channels, metrics = notice_channels(settings), Metrics()
         services = await stack.enter_async_context(open_services(settings, metrics))
+        address = settings.server.public_url or url
+        if bot := await stack.enter_async_context(open_bot(settings, services, address)):
+            channels.append(bot.channel)
+            bot.start()
         worker = Worker(services, channels, metrics.observe_tick)
         site = Site(
             services,
@@ -90,7 +94,10 @@ async def serve(settings: Settings, echo: Callable[[str], None]) -> None:
 
 async def _greet(settings: Settings, app: Running, echo: Callable[[str], None]) -> None:
     checkup, parts = app.services.checkup, app.services.health.parts
-    echo(f"seedshelf is at {app.url}")
+    address = settings.server.public_url or app.url
+    echo(f"seedshelf is at {address}")
+    if token := await app.services.account.invitation():
+        echo(f"Open this one-time link to set a password: {address}/setup?token={token}")
     with suppress(TimeoutError):
         async with asyncio.timeout(_WAIT_FOR_CHECKS):
             await checkup.run(*_FIRST_CHECKS)
@@ -103,8 +110,9 @@ async def _greet(settings: Settings, app: Running, echo: Callable[[str], None]) 
     echo(f"  {LABELS[Part.DOWNLOADS]!s:17}{settings.downloads.path}")
     if not settings.server.api_key:
         echo(f"  {'API key':17}in {settings.data_dir / 'api_key'}")
-    # The LLM is left alone: asking it costs money, or wakes a GPU.
-    if rest := [part for part in checkup.checks if part not in (*_FIRST_CHECKS, Part.LLM)]:
+    # Asking the LLM costs money, or wakes a GPU; and the bot reports by itself.
+    left_alone = (*_FIRST_CHECKS, Part.LLM, Part.TELEGRAM)
+    if rest := [part for part in checkup.checks if part not in left_alone]:
         await checkup.run(*rest)
 
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from seedshelf.app.files import read_metainfo, shelving
 from seedshelf.clients.llm import ChatModel
@@ -23,6 +24,9 @@ from seedshelf.services.metrics import Metrics
 from seedshelf.services.services import Outside, Policy, Services
 from seedshelf.store.store import Store
 
+if TYPE_CHECKING:
+    from seedshelf.telegram.bot import TelegramBot
+
 
 def now() -> datetime:
     return datetime.now(UTC)
@@ -30,18 +34,41 @@ def now() -> datetime:
 
 @asynccontextmanager
 async def open_services(
-    settings: Settings, metrics: Metrics, client: TorrentClient | None = None
+    settings: Settings, metrics: Metrics, scratch: Path | None = None
 ) -> AsyncIterator[Services]:
+    """With `scratch`, the database and the engine's torrents are those in that folder."""
     async with AsyncExitStack() as stack:
-        store = Store(settings.database, now)
+        state = scratch or settings.data_dir
+        store = Store(state / settings.database.name, now)
         stack.callback(store.close)
         _create_default_folders(settings, await store.links.roots())
         llm, metadata, servers = _llm(settings, metrics), _metadata(settings), _servers(settings)
         for part in filter(None, (llm, metadata, *servers)):
             stack.push_async_callback(part.close)
-        client = client or _torrent_client(settings, stack)
+        client = _torrent_client(settings, state, stack)
         outside = Outside(client, read_metainfo, llm, metadata, servers)
         yield Services(store, outside, _policy(settings), now)
+
+
+@asynccontextmanager
+async def open_bot(
+    settings: Settings, services: Services, site_url: str
+) -> AsyncIterator["TelegramBot | None"]:
+    """Not started yet."""
+    telegram = settings.telegram
+    if telegram.token is None:
+        yield None
+        return
+    from seedshelf.telegram.api import Api
+    from seedshelf.telegram.bot import TelegramBot
+    from seedshelf.telegram.chatting import Chatting
+
+    api = Api(telegram.token.get_secret_value(), telegram.api_url, telegram.proxy)
+    bot = TelegramBot(Chatting(services, api, telegram.allowed_users, settings.language, site_url))
+    try:
+        yield bot
+    finally:
+        await bot.close()
 
 
 def notice_channels(settings: Settings) -> list[Channel]:
@@ -82,7 +109,7 @@ def _create_default_folders(settings: Settings, known_roots: set[str]) -> None:
             raise StartupError(f"Can't create {folder}: {error.strerror}.") from error
 
 
-def _torrent_client(settings: Settings, stack: AsyncExitStack) -> TorrentClient:
+def _torrent_client(settings: Settings, state: Path, stack: AsyncExitStack) -> TorrentClient:
     remote, builtin = settings.qbittorrent, settings.builtin
     if remote.url:
         password = reveal(remote.password)
@@ -109,7 +136,7 @@ def _torrent_client(settings: Settings, stack: AsyncExitStack) -> TorrentClient:
         upload_limit=int(builtin.upload_limit or 0),
         download_limit=int(builtin.download_limit or 0),
     )
-    engine = Builtin(settings.data_dir / "torrents", options)
+    engine = Builtin(state / "torrents", options)
     stack.push_async_callback(engine.close)
     return engine
 

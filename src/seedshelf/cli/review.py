@@ -1,6 +1,5 @@
 """`review`: see a download's plan, and correct it."""
 
-import re
 from typing import Any
 
 import click
@@ -63,15 +62,14 @@ def review(download_id: int, file: str | None, as_json: bool, **options: Any) ->
 
 
 def _for_file(plan: Json, file: str, changes: Json) -> Json:
+    from seedshelf.services.patch import read_episodes
+
     if file.isdecimal():
         if not 0 < int(file) <= len(plan["files"]):
             raise Failure(f"The plan has files 1 to {len(plan['files'])}.")
         file = plan["files"][int(file) - 1]["path"]
     if "episodes" in changes:
-        numbers = re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", changes["episodes"])
-        if numbers is None or int(numbers[2] or numbers[1]) < int(numbers[1]):
-            raise click.UsageError("--episodes is a number, or a range like 3-4.")
-        changes["episodes"] = list(range(int(numbers[1]), int(numbers[2] or numbers[1]) + 1))
+        changes["episodes"] = read_episodes(changes["episodes"])
     if "conflicts" in changes:
         changes["conflict"] = changes.pop("conflicts")
     return {"reset": changes.pop("reset", False), "files": [{"path": file, **changes}]}

@@ -11,11 +11,18 @@ from seedshelf.config.settings import Settings
 from seedshelf.domain.errors import StartupError
 
 
+def create(data_dir: Path) -> None:
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise StartupError(f"Can't create data_dir {data_dir}: {error.strerror}.") from error
+
+
 @contextmanager
 def exclusive(data_dir: Path) -> Iterator[None]:
     """The kernel drops the lock however the process ends."""
+    create(data_dir)
     try:
-        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = (data_dir / "lock").open("a")
     except OSError as error:
         raise StartupError(f"Can't use data_dir {data_dir}: {error.strerror}.") from error
@@ -25,6 +32,15 @@ def exclusive(data_dir: Path) -> Iterator[None]:
         except BlockingIOError as error:
             raise StartupError(f"Another seedshelf is already running on {data_dir}.") from error
         yield
+
+
+def is_in_use(data_dir: Path) -> bool:
+    try:
+        with (data_dir / "lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def read_api_key(settings: Settings) -> str | None:

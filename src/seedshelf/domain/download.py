@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from seedshelf.domain.hashes import Hashes
-from seedshelf.domain.text import Text
+from seedshelf.domain.text import Text, shorten
 
 
 class State(StrEnum):
@@ -124,7 +124,8 @@ class Download:
     @property
     def label(self) -> str:
         """Something to call it by, also before it has been named."""
-        return self.name or self.source_name or self.hashes.short
+        headline = shorten(self.context.partition("\n")[0], 80)
+        return self.name or self.source_name or headline or self.hashes.short
 
     @property
     def full_context(self) -> str:

@@ -27,6 +27,10 @@ class Refused(SeedshelfError):
     """The request is understood, but not allowed now."""
 
 
+class Throttled(Refused):
+    pass
+
+
 class Unavailable(SeedshelfError):
     """An outside program or a disk gave no usable answer. It says nothing about a download."""
 

@@ -100,6 +100,12 @@ class Plan:
     def review(self) -> bool:
         return bool(self.reasons)
 
+    @property
+    def main(self) -> PlannedFile | None:
+        """A video of the work that corrections apply to: the series, or the largest film."""
+        videos = (file for file in self.files if file.role is Role.VIDEO)
+        return max(videos, key=lambda file: (file.kind is Kind.EPISODE, file.size), default=None)
+
     def has(self, code: str) -> bool:
         return any(reason.code == code for reason in self.reasons)
 

@@ -51,7 +51,7 @@ def read_text(text: str, context: str = "") -> list[Submission]:
     if not links:
         bare = [parse_bare_hash(word) for word in text.split()]
         if not bare or None in bare:
-            raise _not_a_source(text)
+            raise not_a_source(text)
         return [_submission(magnet, context) for magnet in dict.fromkeys(bare) if magnet]
 
     magnets: list[Magnet] = []
@@ -134,7 +134,7 @@ def _checked(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ufeff\u200b]", "", text).strip()
 
 
-def _not_a_source(text: str) -> BadInput:
+def not_a_source(text: str) -> BadInput:
     if not text:
         return BadInput(
             "empty_source", say("Nothing was sent. Give a magnet link or a .torrent file.")

@@ -43,19 +43,20 @@ def join(first: Text, *rest: Text, separator: str = " ") -> Text:
     return Text(separator.join(f"{{{key}}}" for key in parts), parts) if rest else first
 
 
-def span(length: timedelta) -> Text:
-    """A length of time in its two largest units: `2 hours 5 minutes`."""
+def span(length: timedelta, units: int = 2) -> Text:
+    """A length of time in its largest units: `2 hours 5 minutes`."""
     minutes, seconds = divmod(max(int(length.total_seconds()), 0), 60)
     hours, minutes = divmod(minutes, 60)
     days, hours = divmod(hours, 24)
-    units = [
+    parts = [
         say_n("{n} day", "{n} days", days),
         say_n("{n} hour", "{n} hours", hours),
         say_n("{n} minute", "{n} minutes", minutes),
         say_n("{n} second", "{n} seconds", seconds),
     ]
-    largest = next((i for i, unit in enumerate(units) if unit.values["n"]), len(units) - 1)
-    return join(units[largest], *(u for u in units[largest + 1 : largest + 2] if u.values["n"]))
+    largest = next((i for i, part in enumerate(parts) if part.values["n"]), len(parts) - 1)
+    smaller = parts[largest + 1 : largest + units]
+    return join(parts[largest], *(part for part in smaller if part.values["n"]))
 
 
 def size(count: int) -> Text:

@@ -9,7 +9,7 @@ from seedshelf.domain.plan import Kind
 from seedshelf.domain.ports import MediaServer, TorrentClient
 from seedshelf.domain.text import Text, say
 from seedshelf.library.roots import try_link
-from seedshelf.services.health import Health, Part
+from seedshelf.services.health import Condition, Health, Part
 from seedshelf.services.research import Research
 from seedshelf.services.roots import PARTS, Roots
 
@@ -48,6 +48,11 @@ class Checkup:
     async def run(self, *parts: Part) -> None:
         """The results go into `Health`. With no parts named, all are tried."""
         await asyncio.gather(*(self._run(part) for part in parts or self.checks))
+
+    def conditions(self) -> dict[Part, Condition | None]:
+        """Every configured part, and whatever else is in trouble. None: it was not tried yet."""
+        shown = (part for part in Part if part in self.checks or self._health.is_down(part))
+        return {part: self._health.parts.get(part) for part in shown}
 
     async def _run(self, part: Part) -> None:
         try:

@@ -1,10 +1,13 @@
 """A person's changes to a plan, checked. Every way in builds one of these."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
+from seedshelf.domain.errors import BadInput
 from seedshelf.domain.plan import Answer, Kind, Role
+from seedshelf.domain.text import say
 
 _KINDS = {"film": Kind.MOVIE, "series": Kind.EPISODE}
 
@@ -45,3 +48,11 @@ class Patch(_Changes):
     conflicts: Answer | None = Field(None, description="The answer to every conflict")
     files: list[FilePatch] = Field(default_factory=list)
     reset: bool = Field(False, description="Forget the earlier corrections first")
+
+
+def read_episodes(text: str) -> tuple[int, ...]:
+    numbers = re.fullmatch(r"(\d{1,5})(?: ?[-–] ?(\d{1,5}))?", text.strip())
+    first, last = (int(numbers[1]), int(numbers[2] or numbers[1])) if numbers else (1, 0)
+    if not 0 <= last - first < 100:
+        raise BadInput("bad_episodes", say("Episodes are a number, or a range like 3-4."))
+    return tuple(range(first, last + 1))

@@ -15,6 +15,7 @@ from seedshelf.domain.ports import (
     MetainfoReader,
     TorrentClient,
 )
+from seedshelf.services.account import Account
 from seedshelf.services.actions import Actions
 from seedshelf.services.checkup import Checkup
 from seedshelf.services.health import Health
@@ -64,6 +65,7 @@ class Services:
         self.intake = Intake(store, outside.read_metainfo)
         self.review = Review(store, self.planner, self.research)
         self.actions = Actions(store, self.client, health, self.review, self.shelver, clock)
+        self.account = Account(store, clock)
         self.views = Views(store, health, clock)
         self.checkup = Checkup(
             health,

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from seedshelf.domain.actions import Action, allowed_actions
 from seedshelf.domain.download import Download, Event, State
+from seedshelf.domain.labels import describe_progress
 from seedshelf.domain.patience import idle_time
 from seedshelf.domain.ports import Clock
 from seedshelf.domain.shelf import Link, LinkStatus
@@ -14,6 +15,13 @@ from seedshelf.domain.torrent import Phase, Torrent
 from seedshelf.services.health import Health
 from seedshelf.services.lookup import require
 from seedshelf.store.store import Store
+
+GROUPS: dict[str, tuple[State, ...]] = {
+    "needs": (State.REVIEW, State.STUCK, State.FAILED, State.TARGET_MISSING),
+    "active": (State.CATCHED, State.DOWNLOADING, State.COMPLETED, State.LINKING),
+    "shelf": (State.DONE, State.ORPHANED),
+    "archive": (State.CANCELLED, State.REVERTED, State.DELETED),
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,12 @@ class View:
     has_plan: bool
     will_ask: bool
     """Its plan, as it stands, is going to need a person."""
+
+    @property
+    def progress(self) -> Text | None:
+        """The live figures, while they matter."""
+        is_fetching = self.download.state in (State.DOWNLOADING, State.STUCK)
+        return describe_progress(self.live, self.idle) if self.live and is_fetching else None
 
 
 @dataclass(frozen=True)
@@ -83,6 +97,11 @@ class Views:
     async def events(self, download_id: int) -> list[Event]:
         await require(self._store, download_id)
         return await self._store.downloads.events(download_id)
+
+    async def explanation(self, download_id: int) -> Text:
+        """Why it is in its present state."""
+        events = await self.events(download_id)
+        return next(event.message for event in reversed(events) if event.before != event.after)
 
     async def links(self, download_id: int) -> list[Link]:
         standing = (LinkStatus.MADE, LinkStatus.SHARED)

@@ -11,8 +11,12 @@ from seedshelf.domain.errors import StartupError
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 
+def scripts_in(folder: Path = MIGRATIONS) -> list[Path]:
+    return sorted(folder.glob("[0-9][0-9][0-9][0-9]_*.sql"))
+
+
 def migrate(db: Connection, path: Path, folder: Path = MIGRATIONS) -> None:
-    scripts = sorted(folder.glob("[0-9][0-9][0-9][0-9]_*.sql"))
+    scripts = scripts_in(folder)
     version = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(scripts):
         raise StartupError(

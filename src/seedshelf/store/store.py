@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from seedshelf.domain.ports import Clock
+from seedshelf.store.chats import Chats
 from seedshelf.store.database import Database
 from seedshelf.store.downloads import Downloads
 from seedshelf.store.links import Links
+from seedshelf.store.logins import Logins
 from seedshelf.store.outbox import Outbox
 from seedshelf.store.plans import Plans
 from seedshelf.store.refreshes import Refreshes
@@ -17,6 +19,8 @@ class Store:
         self.downloads = Downloads(self.database, clock)
         self.plans = Plans(self.database, clock)
         self.links = Links(self.database, clock)
+        self.logins = Logins(self.database, clock)
+        self.chats = Chats(self.database, clock)
         self.outbox = Outbox(self.database, clock)
         self.refreshes = Refreshes(self.database, clock)
 

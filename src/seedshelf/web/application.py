@@ -1,18 +1,22 @@
 """The ASGI application."""
 
 from importlib.metadata import version
+from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.staticfiles import StaticFiles
 
 from seedshelf.domain.errors import SeedshelfError
 from seedshelf.web.api import downloads, operations, plans
 from seedshelf.web.api.openapi import describe_security
 from seedshelf.web.gate import Gate
+from seedshelf.web.pages import download, home, login, review, status
+from seedshelf.web.pages.errors import error_page
 from seedshelf.web.problems import problem, problem_for
-from seedshelf.web.site import Site
+from seedshelf.web.site import Site, is_page
 
 
 def create_application(site: Site) -> FastAPI:
@@ -25,8 +29,11 @@ def create_application(site: Site) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.site = site
-    for router in (plans.router, downloads.router, operations.router):
-        app.include_router(router)
+    for api in (plans, downloads, operations):
+        app.include_router(api.router)
+    for pages in (login, home, review, download, status):
+        app.include_router(pages.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     for kind in (
         SeedshelfError,
         HTTPException,
@@ -43,4 +50,4 @@ def create_application(site: Site) -> FastAPI:
 async def _on_error(request: Request, error: Exception) -> Response:
     if isinstance(error, ClientDisconnect):
         return problem(400, "cut_off", "The request was cut off.")
-    return problem_for(error)
+    return error_page(request, error) if is_page(request) else problem_for(error)

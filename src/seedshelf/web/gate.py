@@ -1,15 +1,26 @@
-"""What every request passes first. Whatever is not listed as open needs the key."""
+"""What every request passes first. Whatever is not listed as open needs the key or a login."""
 
 import hmac
+from urllib.parse import urlencode
 
+from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seedshelf.web.limits import limited
 from seedshelf.web.problems import problem
-from seedshelf.web.site import Site
+from seedshelf.web.sessions import is_own_request, session_of
+from seedshelf.web.site import WEB, Site, is_page
 
-_OPEN = ("/healthz",)
+_OPEN = ("/healthz", "/login", "/setup", "/language")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
+    " img-src 'self'; connect-src 'self'; manifest-src 'self'; form-action 'self';"
+    " base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+}
 
 
 class Gate:
@@ -24,22 +35,51 @@ class Gate:
         prefix = self._site.prefix
         if prefix and f"{scope['path']}/".startswith(f"{prefix}/"):
             scope["path"] = scope["path"].removeprefix(prefix) or "/"
+        is_static = scope["path"].startswith("/static/")
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("Cache-Control", "no-cache" if is_static else "no-store")
+            await send(message)
+
         request = HTTPConnection(scope)
+        actor = request.state.actor = None if is_static else await self._identify(request)
+        refusal = None if is_static or scope["path"] in _OPEN else self._refusal(request, actor)
+        receive = limited(receive, request.headers, may_upload=actor is not None)
+        await (refusal or self._app)(scope, receive, send_guarded)
+
+    async def _identify(self, request: HTTPConnection) -> str | None:
         if self._has_key(request):
             is_cli = request.headers.get("user-agent", "").startswith("seedshelf-cli")
-            request.state.actor = "cli" if is_cli else "api"
-        elif scope["path"] not in _OPEN:
-            detail = "Send the API key as `Authorization: Bearer KEY` or `X-Api-Key: KEY`."
-            refusal = problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
-            await refusal(scope, receive, send)
-            return
-        await self._app(scope, limited(receive, request.headers, may_upload=True), send)
+            return "cli" if is_cli else "api"
+        return WEB if await self._site.services.account.is_logged_in(session_of(request)) else None
 
     def _has_key(self, request: HTTPConnection) -> bool:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        offered = (
-            token if scheme.lower() == "bearer" else "",
-            request.headers.get("x-api-key", ""),
-        )
+        bearer = token if scheme.lower() == "bearer" else ""
+        offered = (bearer, request.headers.get("x-api-key", ""))
         key = self._site.api_key.encode()
         return any(hmac.compare_digest(each.strip().encode(), key) for each in offered)
+
+    def _refusal(self, request: HTTPConnection, actor: str | None) -> Response | None:
+        if is_page(request):  # Forms bring their token in the body, which the pages check.
+            return None if actor else self._to_login(request)
+        if actor is None:
+            detail = "Send the API key as `Authorization: Bearer KEY` or `X-Api-Key: KEY`."
+            return problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+        is_change = actor == WEB and request.scope["method"] not in ("GET", "HEAD")
+        if is_change and not is_own_request(request, request.headers.get("x-csrf-token", "")):
+            return problem(403, "csrf", "With a web login, send the page's X-CSRF-Token too.")
+        return None
+
+    def _to_login(self, request: HTTPConnection) -> Response:
+        login, scope = f"{self._site.prefix}/login", request.scope
+        if "hx-request" in request.headers:
+            return Response(headers={"HX-Redirect": login})
+        wanted = f"{scope['path']}?{scope['query_string'].decode('latin-1')}".rstrip("?")
+        is_worth_it = scope["method"] == "GET" and wanted != "/"
+        return RedirectResponse(
+            f"{login}?{urlencode({'back': wanted})}" if is_worth_it else login, 303
+        )

@@ -8,10 +8,10 @@ from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from seedshelf.domain.errors import BadInput, NotFound, Refused, SeedshelfError, TooLarge
+from seedshelf.domain.errors import BadInput, NotFound, Refused, SeedshelfError, Throttled, TooLarge
 
 MEDIA_TYPE = "application/problem+json"
-_STATUSES = ((TooLarge, 413), (BadInput, 422), (NotFound, 404), (Refused, 409))
+_STATUSES = ((TooLarge, 413), (BadInput, 422), (NotFound, 404), (Throttled, 429), (Refused, 409))
 
 
 class Problem(BaseModel):

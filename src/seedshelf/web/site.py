@@ -9,6 +9,9 @@ from starlette.requests import HTTPConnection
 from seedshelf.services.metrics import Metrics
 from seedshelf.services.services import Services
 
+WEB = "web"
+"""The actor behind a web login."""
+
 
 @dataclass(frozen=True)
 class Site:
@@ -23,6 +26,10 @@ class Site:
     def prefix(self) -> str:
         """The path that a reverse proxy serves us under."""
         return urlsplit(self.public_url or "").path.rstrip("/")
+
+
+def is_page(request: HTTPConnection) -> bool:
+    return not request.scope["path"].startswith(("/api/", "/metrics", "/healthz"))
 
 
 def site_of(request: HTTPConnection) -> Site:

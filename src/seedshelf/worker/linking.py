@@ -51,7 +51,7 @@ class Linking:
         except Interrupted:
             return
         except LinkFailed as error:
-            text = join(error.text, say("Nothing was changed. Then press Retry."))
+            text = join(error.text, say("Nothing was changed. Once that is cured, press Retry."))
             await move(download, Move(State.FAILED, text, Code.LINK_FAILED), WORKER, _TAKE_BACK)
         except Occupied:
             await self._back_to_review(download, record)

@@ -6,6 +6,7 @@ from seedshelf.domain.plan import Kind, Reason
 from seedshelf.domain.text import say, shorten
 from seedshelf.recognition.context import weight
 from seedshelf.recognition.names.name import Name
+from seedshelf.recognition.names.tags import tidy
 from seedshelf.recognition.titles import is_cyrillic, is_generic, likeness, skeleton
 from seedshelf.recognition.torrent.model import Work
 
@@ -27,7 +28,7 @@ def make_work(kind: Kind, names: Sequence[Name], context: Name | None, fallback:
     own = titled[0] if titled else None
     told = context if context and not is_generic(context.title) else None
     if own is None:
-        work = Work(kind, told.titles if told else (shorten(fallback, 100) or "Unknown",))
+        work = Work(kind, told.titles if told else (shorten(tidy(fallback), 100) or "Unknown",))
         if told is None:
             text = say("No title was found in the names. Say which film or series this is.")
             work.doubts.append(Reason("no_title", text))

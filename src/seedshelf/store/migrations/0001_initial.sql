@@ -142,3 +142,26 @@ CREATE TABLE refreshes (
     download_id INTEGER NOT NULL REFERENCES downloads (id),
     failed      INTEGER NOT NULL DEFAULT 0
 );
+
+-- The web login. A session is stored as the SHA-256 of its cookie.
+CREATE TABLE password (id INTEGER PRIMARY KEY CHECK (id = 1), hash TEXT NOT NULL);
+CREATE TABLE sessions (digest TEXT PRIMARY KEY, expires_at TEXT NOT NULL) WITHOUT ROWID;
+
+-- Telegram. A card is a download's status message; `revision` is the one that it shows.
+CREATE TABLE chats (id INTEGER PRIMARY KEY, language TEXT NOT NULL);
+CREATE TABLE cards (
+    download_id INTEGER NOT NULL REFERENCES downloads (id),
+    chat_id     INTEGER NOT NULL,
+    message_id  INTEGER,
+    answers     INTEGER,  -- The message that a new card is still owed to.
+    is_repeat   INTEGER NOT NULL DEFAULT 0,
+    revision    INTEGER,
+    PRIMARY KEY (download_id, chat_id)
+) WITHOUT ROWID;
+-- Every message that is about one download, so that a reply to it can be understood.
+CREATE TABLE chat_messages (
+    chat_id     INTEGER NOT NULL,
+    message_id  INTEGER NOT NULL,
+    download_id INTEGER NOT NULL REFERENCES downloads (id),
+    PRIMARY KEY (chat_id, message_id, download_id)
+) WITHOUT ROWID;

@@ -1,0 +1,63 @@
+"""What states, phases and actions are called on a page and in a chat."""
+
+from datetime import timedelta
+
+from seedshelf.domain.actions import Action
+from seedshelf.domain.download import State
+from seedshelf.domain.text import Text, join, say, say_n, size, span
+from seedshelf.domain.torrent import Phase, Torrent
+
+STATES = {
+    State.CATCHED: say("Received"),
+    State.DOWNLOADING: say("Downloading"),
+    State.STUCK: say("Stuck"),
+    State.COMPLETED: say("Downloaded"),
+    State.REVIEW: say("Needs review"),
+    State.LINKING: say("Linking"),
+    State.DONE: say("Ready"),
+    State.FAILED: say("Failed"),
+    State.CANCELLED: say("Cancelled"),
+    State.REVERTED: say("Off the shelf"),
+    State.ORPHANED: say("Library only"),
+    State.TARGET_MISSING: say("Files missing"),
+    State.DELETED: say("Deleted"),
+}
+ACTIONS = {
+    Action.RETRY: say("Retry"),
+    Action.CANCEL: say("Cancel"),
+    Action.APPROVE: say("Approve"),
+    Action.REVERT: say("Undo"),
+    Action.RELINK: say("Relink"),
+    Action.DELETE: say("Delete"),
+}
+_PHASES = {
+    Phase.METADATA: say("fetching metadata"),
+    Phase.STALLED: say("waiting for data"),
+    Phase.SEEDING: say("seeding"),
+    Phase.QUEUED: say("queued in the client"),
+    Phase.STOPPED: say("stopped in the client"),
+    Phase.CHECKING: say("checking"),
+    Phase.MOVING: say("moving"),
+    Phase.ERROR: say("error in the client"),
+    Phase.MISSING_FILES: say("files missing"),
+}
+_WORTH_MENTIONING = timedelta(seconds=10)
+
+
+def describe_progress(torrent: Torrent, idle: timedelta | None) -> Text:
+    """`42% of 8.1 GB · 5.2 MB/s · 15 minutes left · 7 peers`"""
+    parts = []
+    if torrent.size:
+        percent = int(torrent.progress * 100)
+        parts.append(say("{percent}% of {size}", percent=percent, size=size(torrent.size)))
+    if torrent.phase in _PHASES:
+        parts.append(_PHASES[torrent.phase])
+    if torrent.download_speed:
+        parts.append(say("{size}/s", size=size(torrent.download_speed)))
+    if torrent.eta:
+        left = span(timedelta(seconds=torrent.eta), units=1 if torrent.eta < 3600 else 2)
+        parts.append(say("{time} left", time=left))
+    if idle and idle >= _WORTH_MENTIONING:
+        parts.append(say("idle for {time}", time=span(idle)))
+    parts.append(say_n("{n} peer", "{n} peers", torrent.peers))
+    return join(*parts, separator=" · ")

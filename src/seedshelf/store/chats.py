@@ -1,0 +1,88 @@
+"""What the bot remembers: each chat's language, and which message is about which download."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from seedshelf.domain.download import ACTIVE
+from seedshelf.store.database import Table, reads, writes
+from seedshelf.store.rows import as_list
+
+
+@dataclass(frozen=True)
+class Card:
+    """A download's status message in one chat."""
+
+    download_id: int
+    chat_id: int
+    message_id: int | None
+    answers: int | None
+    """The message that a new card is still owed to."""
+    is_repeat: bool
+    """That message named a torrent which was known already."""
+    revision: int | None
+
+
+class Chats(Table):
+    @reads
+    def language(self, db: Connection, chat_id: int) -> str | None:
+        row = db.execute("SELECT language FROM chats WHERE id = ?", (chat_id,)).fetchone()
+        return row[0] if row else None
+
+    @writes
+    def set_language(self, db: Connection, chat_id: int, language: str) -> None:
+        db.execute("INSERT OR REPLACE INTO chats VALUES (?, ?)", (chat_id, language))
+
+    @reads
+    def subjects(self, db: Connection, chat_id: int, message_id: int) -> list[int]:
+        """The downloads that a message is about."""
+        sql = "SELECT download_id FROM chat_messages WHERE chat_id = ? AND message_id = ?"
+        return [row[0] for row in db.execute(sql, (chat_id, message_id))]
+
+    @writes
+    def remember(self, db: Connection, chat_id: int, message_id: int, download_id: int) -> None:
+        _remember(db, chat_id, message_id, download_id)
+
+    @writes
+    def owe_cards(
+        self, db: Connection, chat_id: int, answers: int, is_repeat: Mapping[int, bool]
+    ) -> None:
+        for download_id, repeated in is_repeat.items():
+            _remember(db, chat_id, answers, download_id)
+            db.execute(
+                "INSERT INTO cards (download_id, chat_id, answers, is_repeat) VALUES (?, ?, ?, ?)"
+                " ON CONFLICT DO UPDATE SET answers = excluded.answers,"
+                " is_repeat = excluded.is_repeat",
+                (download_id, chat_id, answers, repeated),
+            )
+
+    @writes
+    def shown(self, db: Connection, card: Card, message_id: int | None, revision: int) -> None:
+        db.execute(
+            "UPDATE cards SET message_id = ?, revision = ?, answers = nullif(answers, ?)"
+            " WHERE download_id = ? AND chat_id = ?",
+            (message_id, revision, card.answers, card.download_id, card.chat_id),
+        )
+        if message_id:
+            _remember(db, card.chat_id, message_id, card.download_id)
+
+    @reads
+    def cards(self, db: Connection, download_ids: Collection[int]) -> list[Card]:
+        sql = "SELECT * FROM cards WHERE download_id IN (SELECT value FROM json_each(?))"
+        return [Card(*row) for row in db.execute(sql, (as_list(download_ids),))]
+
+    @reads
+    def unsettled(self, db: Connection) -> set[int]:
+        """The downloads whose cards are owed, out of date, or going to be."""
+        rows = db.execute(
+            "SELECT id FROM cards CROSS JOIN downloads ON id = download_id WHERE answers"
+            " OR cards.revision IS NOT downloads.revision"
+            " OR state IN (SELECT value FROM json_each(?))",
+            (as_list(ACTIVE),),
+        )
+        return {row[0] for row in rows}
+
+
+def _remember(db: Connection, chat_id: int, message_id: int, download_id: int) -> None:
+    sql = "INSERT OR IGNORE INTO chat_messages VALUES (?, ?, ?)"
+    db.execute(sql, (chat_id, message_id, download_id))

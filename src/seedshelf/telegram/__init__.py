@@ -1,0 +1,1 @@
+"""The Telegram bot. It is imported only when a token is set."""

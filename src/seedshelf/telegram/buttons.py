@@ -1,0 +1,81 @@
+"""What happens when an allowed user presses a button."""
+
+from contextlib import suppress
+
+from telegram import CallbackQuery
+
+from seedshelf.domain import labels
+from seedshelf.domain.actions import Action
+from seedshelf.domain.download import State
+from seedshelf.domain.errors import Rejected, SeedshelfError, Unavailable
+from seedshelf.domain.plan import Answer, Kind, Plan
+from seedshelf.domain.text import Text, say, say_n
+from seedshelf.services.patch import Patch
+from seedshelf.telegram.chatting import Chatting
+from seedshelf.telegram.commands import Commands
+from seedshelf.telegram.portrait import plan_in_review, portray
+from seedshelf.telegram.post import Post
+from seedshelf.telegram.presses import CONFLICTS, KIND, LIST, PICK, RETRY_ALL, Press, standing
+
+
+class Buttons:
+    def __init__(self, chatting: Chatting, commands: Commands) -> None:
+        self._chatting = chatting
+        self._services = chatting.services
+        self._commands = commands
+
+    async def press(self, query: CallbackQuery, chat_id: int, author: str) -> None:
+        """Every press is answered, or its button would spin for ever."""
+        api, post = self._chatting.api, await self._chatting.post_for(chat_id)
+        answer, is_refusal = None, False
+        try:
+            answer = await self._carry_out(Press.read(query.data), post, author)
+        except SeedshelfError as error:
+            answer, is_refusal = error.text, True
+        finally:
+            await api.answer(query.id, post.render(answer or ""), alert=is_refusal)
+        if answer and len(post.render(answer)) > 200:
+            await self._chatting.tell(chat_id, answer)  # A pop-up has no room for the cure.
+        if post.lines and query.message:
+            with suppress(Rejected, Unavailable):
+                await api.edit(chat_id, query.message.message_id, post)
+
+    async def _carry_out(self, press: Press | None, post: Post, author: str) -> Text | None:
+        """What is written into `post` replaces the button's message."""
+        if press is None:
+            return None
+        if press.verb == LIST:
+            await self._commands.write_list(post, press.number)
+            return None
+        if press.verb == RETRY_ALL:
+            retried = await self._services.actions.retry_all(author)
+            return say_n("{n} download retried.", "{n} downloads retried.", len(retried))
+        download = (await self._services.views.get(press.number)).download
+        plan = await plan_in_review(self._chatting, download)
+        is_stale = press.seen != standing(download, plan)
+        if not is_stale:
+            await self._apply(press, plan, author)
+        view = await self._services.views.get(press.number)
+        await portray(self._chatting, post, view)
+        state = labels.STATES[view.download.state]
+        if is_stale:
+            return say("That button is out of date. Now: {state}.", state=state)
+        return None if view.download.state is State.REVIEW else state
+
+    async def _apply(self, press: Press, plan: Plan | None, author: str) -> None:
+        if press.verb in (
+            Action.RETRY,
+            Action.CANCEL,
+            Action.APPROVE,
+            Action.REVERT,
+            Action.RELINK,
+        ):
+            await self._services.actions.perform(Action(press.verb), press.number, author)
+        elif plan:
+            patches = {
+                **{(PICK, str(n)): Patch(candidate=c.id) for n, c in enumerate(plan.candidates)},
+                **{(KIND, kind.value): Patch(kind=kind) for kind in Kind},
+                **{(CONFLICTS, answer.value): Patch(conflicts=answer) for answer in Answer},
+            }
+            if patch := patches.get((press.verb, press.choice)):
+                await self._services.review.correct(press.number, patch, author)

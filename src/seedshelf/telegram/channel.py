@@ -1,0 +1,45 @@
+"""Notices, as new messages, so that the phone rings."""
+
+from seedshelf.domain.download import State
+from seedshelf.domain.errors import Rejected, Unavailable
+from seedshelf.domain.notices import Message
+from seedshelf.domain.text import say
+from seedshelf.telegram.chatting import PREFIX, Chatting, read_author
+from seedshelf.telegram.portrait import icon, offer
+from seedshelf.telegram.presses import RETRY_ALL, Press
+
+
+class TelegramChannel:
+    def __init__(self, chatting: Chatting) -> None:
+        self._chatting = chatting
+
+    def addresses(self, author: str | None) -> list[str]:
+        allowed, sender = self._chatting.allowed_users, read_author(author)
+        if sender and sender[0] in allowed:
+            return [f"{PREFIX}{sender[1]}"]
+        return [f"{PREFIX}{user}" for user in allowed[:1]]
+
+    def serves(self, address: str) -> bool:
+        chat = read_author(address)
+        return chat is not None and (chat[1] < 0 or chat[1] in self._chatting.allowed_users)
+
+    async def send(self, address: str, message: Message) -> None:
+        chatting, chat_id = self._chatting, int(address.removeprefix(PREFIX))
+        view = message.download_id and await chatting.services.views.get(message.download_id)
+        is_current = view and view.download.revision == message.revision
+        post = await chatting.post_for(chat_id)
+        post.add(f"{icon(message.kind)} {post.render(message.title)}", "b", 250)
+        if not (is_current and message.kind == State.REVIEW):  # A plan gives its own reasons.
+            post.add(message.body)
+        if view and is_current:
+            await offer(chatting, post, view)
+        elif not view and message.actions:
+            post.row((say("Retry all"), str(Press(RETRY_ALL))))
+        elif not view and message.kind == State.REVIEW:
+            post.add("/list")
+        try:
+            chat_id, message_id = await chatting.api.send(chat_id, post)
+        except Rejected as refusal:
+            raise Unavailable(refusal.code, refusal.text) from None
+        if message.download_id:
+            await chatting.services.store.chats.remember(chat_id, message_id, message.download_id)

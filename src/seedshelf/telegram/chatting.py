@@ -1,0 +1,59 @@
+"""What every part of the bot shares: who is served, in which language, and where."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from telegram import User
+
+from seedshelf.domain.errors import Rejected, Unavailable
+from seedshelf.domain.text import Text
+from seedshelf.services.languages import catalogue, pick_language
+from seedshelf.services.services import Services
+from seedshelf.telegram.api import Api
+from seedshelf.telegram.post import Post
+
+PREFIX = "telegram:"
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Chatting:
+    services: Services
+    api: Api
+    allowed_users: Sequence[int]
+    language: str
+    site_url: str
+
+    async def post_for(self, chat_id: int) -> Post:
+        return Post(catalogue(await self.services.store.chats.language(chat_id) or self.language))
+
+    def language_of(self, user: User) -> str:
+        return pick_language([user.language_code or ""], self.language)
+
+    async def learn_language(self, chat_id: int, user: User) -> None:
+        """Notices come unasked, so it has to be known beforehand."""
+        chats, language = self.services.store.chats, self.language_of(user)
+        if user.language_code and await chats.language(chat_id) != language:
+            await chats.set_language(chat_id, language)
+
+    async def tell(self, chat_id: int, what: Text | Post, answers: int | None = None) -> int | None:
+        """An answer that is not worth keeping through an outage. Returns its id, if it was sent."""
+        post = what if isinstance(what, Post) else (await self.post_for(chat_id)).add(what)
+        with suppress(Rejected):
+            for _ in range(_TRIES):
+                with suppress(Unavailable):
+                    return (await self.api.send(chat_id, post, answers))[1]
+        return None
+
+
+def author_of(user_id: int, chat_id: int) -> str:
+    return f"{PREFIX}{user_id}" + ("" if chat_id == user_id else f"@{chat_id}")
+
+
+def read_author(author: str | None) -> tuple[int, int] | None:
+    """The user and their chat, if it came by Telegram."""
+    if not author or not author.startswith(PREFIX):
+        return None
+    user, _, chat = author.removeprefix(PREFIX).partition("@")
+    return int(user), int(chat or user)

@@ -1,0 +1,86 @@
+"""/start, /help, /list, /status, and /d12 for download 12."""
+
+import re
+
+from telegram import Message
+
+from seedshelf.domain import labels
+from seedshelf.domain.text import Text, say, shorten
+from seedshelf.services.health import LABELS
+from seedshelf.services.lookup import require
+from seedshelf.services.views import GROUPS
+from seedshelf.telegram.cards import Cards
+from seedshelf.telegram.chatting import Chatting
+from seedshelf.telegram.portrait import icon
+from seedshelf.telegram.post import Post
+from seedshelf.telegram.presses import LIST, Press
+
+MENU = {
+    "list": say("Your downloads"),
+    "status": say("Is everything working?"),
+    "help": say("What I can do"),
+    "start": say("Begin"),
+}
+HELP = say(
+    "Send or forward me a magnet link, a tracker post that has one, or a .torrent file. I download"
+    " it, put it into the library, and tell you when it is ready or needs you.\n\nReply to a"
+    " download's message to tell me more about it.\n\n/list shows the downloads, and /status shows"
+    " whether everything works."
+)
+_IN_A_PAGE = 10
+
+
+class Commands:
+    def __init__(self, chatting: Chatting, cards: Cards) -> None:
+        self._chatting = chatting
+        self._services = chatting.services
+        self._cards = cards
+
+    async def run(self, message: Message, text: str) -> None:
+        name, chat_id = re.split(r"[@\s]", text[1:], maxsplit=1)[0].lower(), message.chat_id
+        post = await self._chatting.post_for(chat_id)
+        if number := re.fullmatch(r"d([0-9]{1,18})", name):
+            download = await require(self._services.store, int(number[1]))
+            await self._services.store.chats.owe_cards(
+                chat_id, message.message_id, {download.id: False}
+            )
+            self._cards.watch(download)
+            return
+        if name == "list":
+            await self.write_list(post, 0)
+        elif name == "status":
+            await self._write_status(post)
+        else:
+            post.add(HELP)
+        await self._chatting.tell(chat_id, post)
+
+    async def write_list(self, post: Post, before: int) -> None:
+        page = await self._services.views.page((), "", before or None, _IN_A_PAGE)
+        for view in page.items:
+            download = view.download
+            state = post.render(labels.STATES[download.state])
+            percent = f" {int(view.live.progress * 100)}%" if view.progress and view.live else ""
+            post.add(shorten(download.label, 100), "b")
+            post.add(f"{icon(download.state)} {state}{percent} · /d{download.id}")
+        if not page.items:
+            post.add(say("Your shelf is empty"))
+        newest = [(say("Newest"), str(Press(LIST)))] if before else []
+        post.row(*newest, *([(say("Older"), str(Press(LIST, page.next)))] if page.next else []))
+
+    async def _write_status(self, post: Post) -> None:
+        counts = await self._services.views.counts()
+        needs, active, shelf = (
+            sum(counts[state] for state in GROUPS[key]) for key in ("needs", "active", "shelf")
+        )
+        text = say(
+            "Need you: {needs}. Active: {active}. On the shelf: {shelf}.",
+            needs=needs,
+            active=active,
+            shelf=shelf,
+        )
+        post.add(text).add()
+        for part, condition in self._services.checkup.conditions().items():
+            mark = "▫️" if condition is None else "✅" if condition.ok else "❌"
+            post.add(Text("{mark} {part}", {"mark": mark, "part": LABELS[part]}))
+            if condition and not condition.ok and condition.message:
+                post.add(condition.message, "i", 400)

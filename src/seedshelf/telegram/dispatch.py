@@ -1,0 +1,98 @@
+"""Sending each update where it belongs. What may be slow waits in a queue, behind no download."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import structlog
+from telegram import CallbackQuery, Chat, Message, User
+
+from seedshelf.domain.errors import BadInput, SeedshelfError
+from seedshelf.domain.source import not_a_source
+from seedshelf.domain.text import Text, say
+from seedshelf.services.languages import catalogue
+from seedshelf.telegram.buttons import Buttons
+from seedshelf.telegram.cards import Cards
+from seedshelf.telegram.chatting import Chatting, author_of
+from seedshelf.telegram.commands import HELP, Commands
+from seedshelf.telegram.messages import Messages, names_a_torrent
+from seedshelf.telegram.post import Post
+
+log = structlog.get_logger()
+
+Chore = Callable[[], Awaitable[object]]
+UNEXPECTED = say("Something went wrong in seedshelf. Its log has the details.")
+
+
+class Dispatch:
+    def __init__(self, chatting: Chatting, cards: Cards) -> None:
+        self._chatting = chatting
+        self._messages = Messages(chatting, cards)
+        self._commands = Commands(chatting, cards)
+        self._buttons = Buttons(chatting, self._commands)
+        self._chores: asyncio.Queue[tuple[int, Chore]] = asyncio.Queue()
+        self._strangers: asyncio.Queue[Chore] = asyncio.Queue(maxsize=10)
+
+    async def message(self, message: Message, text: str) -> None:
+        """Raises `Unavailable` if a torrent in it could not be stored."""
+        user, chat_id = message.from_user, message.chat_id
+        is_addressed = message.chat.type == Chat.PRIVATE or text.startswith("/")
+        if user is None or user.id not in self._chatting.allowed_users:
+            if user and is_addressed:
+                self._turn_away(partial(self._chatting.tell, chat_id, self._for_stranger(user)))
+            return
+        await self._chatting.learn_language(chat_id, user)
+        author = author_of(user.id, chat_id)
+        if names_a_torrent(message, text):
+            try:
+                await self._messages.catch(message, text, author)
+            except BadInput as error:
+                self.tell(message, error.text)
+        elif text.startswith("/"):
+            self._later(chat_id, partial(self._commands.run, message, text))
+        elif text and (subject := await self._messages.subject_of(message)):
+            self._later(chat_id, partial(self._messages.reply_to, subject, message, text, author))
+        elif is_addressed:
+            self.tell(message, not_a_source(text).text if text else HELP)
+
+    def press(self, query: CallbackQuery) -> None:
+        user = query.from_user
+        chat_id = query.message.chat.id if query.message else user.id
+        if user.id in self._chatting.allowed_users:
+            author = author_of(user.id, chat_id)
+            self._later(chat_id, partial(self._buttons.press, query, chat_id, author))
+        else:
+            text = self._for_stranger(user).html
+            self._turn_away(partial(self._chatting.api.answer, query.id, text, alert=True))
+
+    def tell(self, message: Message, text: Text) -> None:
+        chat_id = message.chat_id
+        self._later(chat_id, partial(self._chatting.tell, chat_id, text, message.message_id))
+
+    async def do_chore(self) -> None:
+        chat_id, chore = await self._chores.get()
+        try:
+            await chore()
+        except SeedshelfError as error:
+            await self._chatting.tell(chat_id, error.text)
+        except Exception:
+            log.exception("a Telegram request failed")
+            await self._chatting.tell(chat_id, UNEXPECTED)
+
+    async def answer_stranger(self) -> None:
+        await (await self._strangers.get())()
+
+    def _later(self, chat_id: int, chore: Chore) -> None:
+        self._chores.put_nowait((chat_id, chore))
+
+    def _turn_away(self, chore: Chore) -> None:
+        if not self._strangers.full():
+            self._strangers.put_nowait(chore)
+
+    def _for_stranger(self, user: User) -> Post:
+        text = say(
+            "This bot is private. Your id is {id}: its owner can add that to"
+            " telegram.allowed_users.",
+            id=user.id,
+        )
+        return Post(catalogue(self._chatting.language_of(user))).add(text)

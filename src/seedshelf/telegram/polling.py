@@ -1,0 +1,66 @@
+"""Long polling. An update is confirmed only once whatever it brought is on disk."""
+
+import asyncio
+from collections.abc import Sequence
+
+import structlog
+from telegram import Message, Update
+
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.text import say
+from seedshelf.telegram.api import Api
+from seedshelf.telegram.dispatch import UNEXPECTED, Dispatch
+from seedshelf.telegram.reading import continuation, joined, may_go_on, text_of
+
+log = structlog.get_logger()
+
+_LOOKS_FOR_THE_REST, _BETWEEN_LOOKS = 4, 0.5
+_TRIES_FOR_A_FILE = 5
+
+
+class Polling:
+    def __init__(self, api: Api, dispatch: Dispatch) -> None:
+        self._api = api
+        self._dispatch = dispatch
+        self._offset: int | None = None
+        self._absorbed: set[int] = set()
+        self._looks = 0
+        self._failures = 0
+
+    async def step(self, *, wait: bool) -> None:
+        # After a quiet week the ids start anywhere, so an offset is sent once and not kept.
+        updates = await self._api.updates(self._offset, wait=wait and self._offset is None)
+        self._offset = None
+        for index, update in enumerate(updates):
+            if update.update_id in self._absorbed:
+                self._absorbed.remove(update.update_id)
+            elif update.callback_query:
+                self._dispatch.press(update.callback_query)
+            elif update.message and not await self._take(update.message, updates[index + 1 :]):
+                return
+            self._offset, self._looks, self._failures = update.update_id + 1, 0, 0
+
+    async def _take(self, message: Message, later: Sequence[Update]) -> bool:
+        """False if it has to be read again, because the rest of it may be on its way."""
+        text, last, parts = text_of(message), message, []
+        while may_go_on(last) and (rest := continuation(last, later)) and rest.message:
+            text, last = joined(text, text_of(rest.message)), rest.message
+            later = later[later.index(rest) + 1 :]
+            parts.append(rest.update_id)
+        if may_go_on(last) and self._looks < _LOOKS_FOR_THE_REST:
+            self._looks += 1
+            await asyncio.sleep(_BETWEEN_LOOKS)
+            return False
+        try:
+            await self._dispatch.message(message, text)
+        except Unavailable as error:
+            self._failures += 1
+            if error.code == "storage" or self._failures < _TRIES_FOR_A_FILE:
+                raise
+            again = say("I could not fetch this file. Send it again. {cause}", cause=error.text)
+            self._dispatch.tell(message, again)
+        except Exception:
+            log.exception("a Telegram message failed")  # It must not block those behind it.
+            self._dispatch.tell(message, UNEXPECTED)
+        self._absorbed.update(parts)
+        return True

@@ -1,0 +1,75 @@
+"""A download's page, and its actions."""
+
+from fastapi import APIRouter, Request, Response
+
+from seedshelf.domain.actions import Action
+from seedshelf.domain.errors import Refused
+from seedshelf.domain.shelf import LinkStatus
+from seedshelf.domain.text import Text
+from seedshelf.web.pages.forms import Posted
+from seedshelf.web.pages.rendering import redirect, render
+from seedshelf.web.pages.rows import group_files
+from seedshelf.web.site import services_of
+
+router = APIRouter(prefix="/downloads/{id}")
+
+
+@router.get("")
+async def download_page(request: Request, id: int, known: bool = False) -> Response:
+    return await _render(request, id, known=known)
+
+
+@router.get("/delete")
+async def delete_page(request: Request, id: int) -> Response:
+    services = services_of(request)
+    view = await services.views.get(id)
+    if Action.DELETE not in view.actions:
+        return redirect(request, f"/downloads/{id}")
+    record, links = await services.store.plans.get(id), await services.views.links(id)
+    download = view.download
+    folder = download.folder and services.policy.territory.downloads / download.folder
+    return render(
+        request,
+        "delete.html",
+        download=download,
+        files=[file for file in record.files if file.wanted] if record else [],
+        folder=view.live.save_path if view.live else folder,
+        links=[link for link in links if link.status is LinkStatus.MADE],
+        is_foreign=download.added_on is not None and not download.owned,
+    )
+
+
+@router.post("/{action}")
+async def act(request: Request, id: int, action: Action, form: Posted) -> Response:
+    actions = services_of(request).actions
+    try:
+        after = await actions.perform(
+            action, id, request.state.actor, library=bool(form["library"])
+        )
+    except Refused as error:
+        return await _render(request, id, error.text)
+    if action is Action.RELINK and after.state == "review":
+        return redirect(request, f"/downloads/{id}/review")
+    return redirect(request, form["back"] or f"/downloads/{id}")
+
+
+async def _render(
+    request: Request, download_id: int, error: Text | None = None, *, known: bool = False
+) -> Response:
+    services = services_of(request)
+    view = await services.views.get(download_id)
+    record = await services.store.plans.get(download_id)
+    links = await services.views.links(download_id)
+    return render(
+        request,
+        "download.html",
+        409 if error else 200,
+        here=f"/downloads/{download_id}",
+        view=view,
+        explanation=await services.views.explanation(download_id),
+        events=(await services.views.events(download_id))[-100:],
+        groups=group_files(record.plan) if record else [],
+        links={link.path: link for link in links},
+        known=known,
+        error=error,
+    )

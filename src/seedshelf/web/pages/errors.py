@@ -1,0 +1,21 @@
+"""An error, as a page."""
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from seedshelf.domain.errors import SeedshelfError
+from seedshelf.domain.text import say
+from seedshelf.web.pages.forms import Forged
+from seedshelf.web.pages.rendering import render
+from seedshelf.web.problems import problem_for
+
+
+def error_page(request: Request, error: Exception) -> Response:
+    status = 403 if isinstance(error, Forged) else problem_for(error).status_code
+    if isinstance(error, SeedshelfError):
+        text = error.text
+    elif status < 500:
+        text = say("There is no such page.")
+    else:
+        text = say("Something went wrong in seedshelf. Its log has the details.")
+    return render(request, "error.html", status, error=text)

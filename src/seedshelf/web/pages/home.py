@@ -1,0 +1,146 @@
+"""The first page: the box to paste into, and the list."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from starlette.datastructures import UploadFile
+
+from seedshelf.domain.download import State
+from seedshelf.domain.errors import BadInput, Unavailable
+from seedshelf.domain.source import Submission, read_text
+from seedshelf.domain.text import Text, say, shorten
+from seedshelf.services.views import GROUPS, Page
+from seedshelf.web.pages.forms import Form, Posted
+from seedshelf.web.pages.rendering import redirect, render, url_for
+from seedshelf.web.problems import status_of
+from seedshelf.web.site import services_of
+
+router = APIRouter()
+
+_TITLES = {
+    "needs": say("Needs you"),
+    "active": say("Active"),
+    "shelf": say("On the shelf"),
+    "archive": say("Archive"),
+}
+_IN_THE_OVERVIEW = {"needs": 10, "active": 20, "shelf": 8, "archive": 3}
+_IN_A_PAGE = 30
+
+Count = Annotated[int, Query(ge=0, lt=2**62)]
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: Text
+    page: Page
+    count: int
+
+
+@router.get("/")
+async def home(
+    request: Request,
+    q: str = "",
+    group: str = "",
+    before: Count = 0,
+    added: Count = 0,
+    known: Count = 0,
+    retried: Count = 0,
+) -> Response:
+    told = {"added": added, "known": known, "retried": retried}
+    return await _render(request, q[:200], group if group in GROUPS else "", before, **told)
+
+
+@router.get("/add")
+async def prefill(
+    request: Request, source: str = "", title: str = "", text: str = "", url: str = ""
+) -> Response:
+    """Where a `magnet:` link or a phone's Share lands. Any site may link here: it only fills in."""
+    shared = "\n".join(dict.fromkeys(filter(None, (title, text, url, source))))
+    return await _render(request, source=shared)
+
+
+@router.post("/add")
+async def add(request: Request, form: Posted) -> Response:
+    intake = services_of(request).intake
+    try:
+        caught = [
+            await intake.accept(each, request.state.actor) for each in await _read(request, form)
+        ]
+    except (BadInput, Unavailable) as error:
+        return await _render(
+            request,
+            status=status_of(error),
+            error=error.text,
+            source=form["source"],
+            context=form["context"],
+        )
+    added = sum(each.is_new for each in caught)
+    if len(caught) == 1 and not added:
+        return redirect(request, f"/downloads/{caught[0].download.id}", known=1)
+    return redirect(request, "/", added=added, known=len(caught) - added)
+
+
+@router.post("/retry")
+async def retry_all(request: Request, form: Posted) -> Response:
+    retried = await services_of(request).actions.retry_all(request.state.actor)
+    return redirect(request, "/", retried=len(retried))
+
+
+async def _read(request: Request, form: Form) -> list[Submission]:
+    """Everything is checked before anything is stored."""
+    files = [f for f in form.data.getlist("files") if isinstance(f, UploadFile) and f.filename]
+    text, context = form["source"], form["context"]
+    found = []
+    try:
+        found = read_text(text, context)
+    except BadInput as error:
+        if not files or error.code not in ("empty_source", "no_magnet", "web_address"):
+            raise
+        context = f"{context}\n{text}"  # The post that the files came with.
+    for file in files:
+        try:
+            found.append(await services_of(request).intake.read_file(await file.read(), context))
+        except BadInput as error:
+            name = shorten(file.filename or "", 100)
+            error.text = Text("{file}: {cause}", {"file": name, "cause": error.text})
+            raise
+    return found
+
+
+async def _render(
+    request: Request,
+    query: str = "",
+    group: str = "",
+    before: int = 0,
+    *,
+    status: int = 200,
+    **values: object,
+) -> Response:
+    views = services_of(request).views
+    counts = await views.counts()
+    sections = []
+    if query:
+        found = await views.page(GROUPS.get(group, ()), query, before or None, _IN_A_PAGE)
+        sections.append(Section(group, say("Found"), found, 0))
+    for key, states in () if query else GROUPS.items():
+        if (count := sum(counts[state] for state in states)) and group in ("", key):
+            limit = _IN_A_PAGE if group else _IN_THE_OVERVIEW[key]
+            page = await views.page(states, "", before or None, limit)
+            sections.append(Section(key, _TITLES[key], page, count))
+    here = url_for(request, "/", q=query, group=group, before=before)
+    blank = {"source": "", "context": "", "added": 0, "known": 0, "retried": 0}
+    return render(
+        request,
+        "home.html",
+        status,
+        here=here.removeprefix(url_for(request, "")),
+        sections=sections,
+        query=query,
+        group=group,
+        before=before,
+        is_empty=not any(counts.values()),
+        troubled=counts[State.STUCK] + counts[State.FAILED],
+        **blank | values,
+    )

@@ -1,0 +1,84 @@
+"""A plan's files, in the groups that a page shows them in."""
+
+from dataclasses import dataclass
+
+from seedshelf.domain.plan import Kind, Plan, PlannedFile, Role
+from seedshelf.domain.text import Text, say
+
+_MOST_ROWS = 1500
+_FEW = 40
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    """Its place in the plan, from 1, as `seedshelf review` counts."""
+    file: PlannedFile
+    source: str
+    target: str
+
+    @property
+    def needs_a_look(self) -> bool:
+        file = self.file
+        is_episode = file.role is Role.VIDEO and file.kind is Kind.EPISODE
+        is_lost = is_episode and file.season != 0 and not (file.episodes or file.date)
+        return is_lost or (file.conflict is not None and file.conflict.answer is None)
+
+
+@dataclass(frozen=True)
+class Group:
+    title: Text
+    folder: str
+    rows: list[Row]
+    count: int
+    episodes: list[int]
+    is_open: bool
+
+
+def group_files(plan: Plan) -> list[Group]:
+    """By season, or by film; what is skipped comes last."""
+    has_top = len({file.path.partition("/")[0] for file in plan.files}) == 1
+    grouped: dict[str, list[Row]] = {}
+    for number, file in enumerate(plan.files, 1):
+        folder = _folder_of(file)
+        source = (has_top and file.path.partition("/")[2]) or file.path
+        row = Row(number, file, source, (file.target or "").removeprefix(f"{folder}/"))
+        grouped.setdefault(folder, []).append(row)
+    groups, room = [], _MOST_ROWS
+    for folder in sorted(grouped, key=lambda each: (not each, each)):
+        rows = sorted(grouped[folder], key=_order)
+        is_small = bool(folder) and (len(plan.files) <= _FEW or len(grouped) - ("" in grouped) == 1)
+        groups.append(
+            Group(
+                title=_title(rows[0].file),
+                folder=folder,
+                rows=rows[:room],
+                count=len(rows),
+                episodes=[number for row in rows for number in row.file.episodes],
+                is_open=(is_small and len(rows) <= _FEW) or any(r.needs_a_look for r in rows),
+            )
+        )
+        room -= len(groups[-1].rows)
+    return groups
+
+
+def _folder_of(file: PlannedFile) -> str:
+    depth = 2 if file.kind is Kind.EPISODE else 1
+    return "/".join((file.target or "").split("/")[:depth])
+
+
+def _order(row: Row) -> tuple[tuple[int, ...], bool, str, bool]:
+    """A video, then its tracks."""
+    file = row.file
+    stem = file.date or str(file.part or "")
+    return file.episodes, file.role is Role.EXTRA, stem, file.role is not Role.VIDEO
+
+
+def _title(file: PlannedFile) -> Text:
+    if file.target is None:
+        return say("Skipped")
+    if file.kind is Kind.MOVIE:
+        return say("Film")
+    if file.season is None:
+        return say("Extras")
+    return say("Season {number}", number=file.season) if file.season else say("Specials")
