@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CATALOGUES := $(wildcard src/seedshelf/locales/*/LC_MESSAGES/*.po)
 
-.PHONY: run install test lint screenshots messages lock
+.PHONY: run install test lint bench soak screenshots messages lock
 
 run: install
 	@exec $(BIN)/seedshelf serve
@@ -20,6 +20,12 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/.dev
+	KILLS=200 $(BIN)/pytest -n 2 --timeout 0 -rP tests/e2e/test_crashes.py
 
 screenshots: .venv/.dev
 	$(BIN)/python -m tests.screenshots

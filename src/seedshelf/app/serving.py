@@ -1,6 +1,7 @@
 """Running everything in one process, until it is told to stop."""
 
 import asyncio
+import gc
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -87,6 +88,7 @@ async def serve(settings: Settings, echo: Callable[[str], None]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with running(settings) as app:
+        gc.freeze()  # Or each full collection would stop everything to walk all that is imported.
         greeting = asyncio.create_task(_greet(settings, app, echo))
         await stop.wait()
         greeting.cancel()

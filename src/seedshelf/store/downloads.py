@@ -179,6 +179,10 @@ class Downloads(Table):
         return sorted((d for d in found if not d.superseded_by), key=lambda download: download.id)
 
     @reads
+    def ready_to_add(self, db: Connection) -> list[Download]:
+        return select_downloads(db, "WHERE state = 'catched' AND name IS NOT NULL ORDER BY id")
+
+    @reads
     def unnamed(self, db: Connection, state: State) -> list[int]:
         sql = "SELECT id FROM downloads WHERE state = ? AND name IS NULL ORDER BY id"
         return [row[0] for row in db.execute(sql, (state,))]

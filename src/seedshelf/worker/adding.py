@@ -42,7 +42,7 @@ class Adding:
 
     async def step(self) -> None:
         self.expects_news = False
-        waiting = [each for each in await self._downloads.in_states(State.CATCHED) if each.name]
+        waiting = await self._downloads.ready_to_add()
         self._attempts = {
             each.id: attempt
             for each in waiting

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
 
 import structlog
@@ -28,7 +28,8 @@ from seedshelf.worker.tracking import Tracking
 
 log = structlog.get_logger()
 
-_LOOK_AGAIN = 0.1
+_BREATH = 0.1
+"""The least pause between two turns, so that a burst is dealt with in batches."""
 _LONGEST_STEP = 1800
 _CRASHES_TO_DEAD = 5
 
@@ -71,10 +72,12 @@ class Worker:
         self._linking = Linking(services)
         self._notifying = Notifying(services, channels)
         self._last: dict[str, datetime] = {}
+        self._has_contact = False
         steps = {
             "name": self._naming.step,
             "dispatch": self._dispatch,
             "poll": self._poll,
+            "sweep": self._sweep,
             "plan": self._planning.step,
             "link": self._linking.step,
             "audit": self._audit,
@@ -143,11 +146,11 @@ class Worker:
                 log.exception("a worker step failed", step=loop.name)
             self._observe(loop.name, time.monotonic() - loop.busy_since)
             loop.busy_since = None
-            pause = self._timing.poll_interval.total_seconds()
             if loop.name == "dispatch" and self._adding.expects_news:
-                pause = min(pause, _LOOK_AGAIN)
+                loop.wake.set()
             with suppress(TimeoutError):
-                async with asyncio.timeout(pause):
+                async with asyncio.timeout(self._timing.poll_interval.total_seconds()):
+                    await asyncio.sleep(_BREATH)
                     await loop.wake.wait()
 
     async def _dispatch(self) -> None:
@@ -155,16 +158,29 @@ class Worker:
         await self._adding.step()
 
     async def _poll(self) -> None:
-        try:
+        async with self._with_the_client():
             await self._tracking.step()
+            self._has_contact = True
+
+    async def _sweep(self) -> None:
+        """Apart from the poll: reading thousands of torrents takes a second or more."""
+        if not self._has_contact:
+            return
+        async with self._with_the_client():
             if self._is_due("sweep", self._timing.sweep_interval):
                 everything = self._is_due("wide sweep", self._timing.audit_interval)
                 await self._sweeping.step(every_category=everything)
                 self._done("sweep", *(["wide sweep"] if everything else []))
             await self._reconciling.step()
+
+    @asynccontextmanager
+    async def _with_the_client(self) -> AsyncIterator[None]:
+        try:
+            yield
         except Unavailable as error:
             if error.code == "storage":
                 raise
+            self._has_contact = False
             self._tracking.lose_contact(error)
             self._reconciling.lose_contact()
             self._last.pop("sweep", None)

@@ -9,7 +9,7 @@ from seedshelf.recognition.names.marked import PART, Numbers, part, run
 from seedshelf.recognition.names.name import Certainty
 from seedshelf.recognition.names.tags import first_tag
 
-_NUMBER = rf"(?!{YEAR}\b)(?P<first>\d{{1,4}})(?:\.5)?(?:v\d)?"
+_NUMBER = rf"(?!{YEAR}\b)(?P<first>\d{{1,4}})(?:\.5)?(?: ?v\d)?"
 _UP_TO = r"(?:[-~+&]| (?:to|ao|~|&) | - (?=\d\d+ *(?:[\])\[(]|$)))"
 _RUN = rf"{_NUMBER}(?:{_UP_TO}(?P<last>\d{{1,4}})(?:v\d)?)?"
 _MOST_EPISODES = 1800
@@ -152,7 +152,7 @@ def _last_number(text: str, clues: Clues) -> Numbers | None:
         rest = head[match.end() :].strip(" .")
         first = match["first"]
         padded = len(first) > 1 and first[0] == "0" and first != "00"
-        ends_here = not rest or rest[0] in "[(" or rest.upper() in ("END", "RAW", "FINAL", "-")
+        ends_here = not rest or rest[0] in "[({" or rest.upper() in ("END", "RAW", "FINAL", "-")
         before_year = re.search(YEAR, rest) is not None
         in_brackets = sum(map(head[: match.start()].count, "[(")) > sum(
             map(head[: match.start()].count, "])")

@@ -7,10 +7,10 @@ from seedshelf.recognition.titles import is_cyrillic, is_latin
 
 _HAN = r"\u3040-\u30ff\u3400-\u9fff"
 _HAS_HAN = re.compile(f"[{_HAN}]")
-_GROUP = re.compile(r"^(?:\d+ (?=\[))?\[[^\]]*\][ .-]*|^\((?!\d+\))[\w-]+\) ")
+_GROUP = re.compile(r"^(?:\d+ (?=\[))?\[[^\]]*\][ .-]*|^[({](?!\d+\))[\w-]+[)}] ")
 _BRACKETS = re.compile(r"\[([^\]]*)(?:\]|$)")
 _SEASONAL = re.compile(
-    r"★?\d*年?\d*[一四七十]?月?新番★?|★[^★\[]*★|国漫|國漫|招募\w*|合集|字幕[组組]"
+    r"★?(?:\d{2,4}年)?\d{0,2}[一四七十]?月?新番★?|★[^★\[]*★|国漫|國漫|招募\w*|合集|字幕[组組]"
 )
 _LATIN_RUN = re.compile(rf"[A-Za-z][^{_HAN}]*")
 _SHORT_FORM = re.compile(r"(?<![^\W_])(?:[^\W\d_]\.){2,}(?:[^\W\d_](?![^\W_]))?")
@@ -24,7 +24,8 @@ def split_group(text: str) -> tuple[str, bool]:
     if group is None:
         return text, False
     rest = text[group.end() :]
-    if re.match(r"\[\d{1,4}(?:v\d)?\]", rest) and " " in group[0].strip():
+    is_numbered = re.match(r"\[\d{1,4}(?:v\d)?\]", rest) and " " in group[0].strip()
+    if is_numbered or re.match(r"\[s\d+e\d+\](?:\[|$)", rest, re.IGNORECASE):
         return text, True  # `[Title][07]`: there is no group.
     # In `[Title 1998] [BDRemux]` and `[S01E02] Name` the brackets hold the substance.
     if not rest or re.search(r"[ \[](?:19|20)\d\d\]|\[s?\d+[ex.]\d+\]", group[0], re.IGNORECASE):

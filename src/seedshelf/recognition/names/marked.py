@@ -32,12 +32,12 @@ def _rule(pattern: str) -> re.Pattern[str]:
 
 _SEASON_WORD = (
     r"(?:seasons?|saisons?|temporadas?|temp|staffeln?|stagion[ei]|seizoen|sezon(?:[uy]|ul)?|s[äæe]song?"
-    r"|kausi|évad|série(?= \d+\. díl)|[сc]езон[ыаи]?|сезонов|시즌)"
+    r"|kausi|évad|série(?= \d+\. díl)|(?<=\d\. )série|ssn|シーズン|[сc]езон[ыаи]?|сезонов|시즌)"
 )
 _EPISODE_WORD = (
     r"(?:[eé]pisod(?:es?|i[oe]s?|ul)|episódios?|eps?|folgen?|afl(?:evering)?|cap[ií]tulo|odc(?:inek)?"
     r"|avsnitt|jakso|díl|tập|rész|puntata|b[oö]l[uü]m|ser(?:i[jy]?a|ya|ii|iy|ij)|vypusk|[сc]ери[яий]|сері[яїй]|сер"
-    r"|эпизод[ыа]?|выпуск[иа]?)"
+    r"|エピソード|эпизод[ыа]?|выпуск[иа]?)"
 )
 _OF = r"(?:of|из|iz|з|von|de)"
 _ORDINAL = r"(?:st|nd|rd|th|[ªº°ao]|-?[ыои]?й|-?а?я|ère|e)"
@@ -58,6 +58,9 @@ _NOT_A_TAG = r"(?![\dpi]|[ .]?(?:bit|ch)\b|\.\d\b)"
 _PAIRS = [
     _rule(r"(?<![a-z])s(\d{1,4})[ .:,-]{0,3}(?:episode|ep|xe|e|x)[ .(]?(\d{1,5})(?:v\d)?"),
     _rule(r"(?<=[a-z])s(\d\d)e(\d\d)"),
+    _rule(rf"{START}{_SEASON_WORD}(\d\d?){_EPISODE_WORD}(\d{{1,3}})"),
+    _rule(r"(?<= - )(\d\d?) x (\d\d)(?= - |$)"),
+    _rule(rf"{START}series (\d\d?) - (\d\d)\. "),
     _rule(
         r"(?<!\d)(?<!\D\d\.)(?!^\dx\d\b)(\d\d?|(?:19|20)\d\d(?=x\d\d\b))[xх×](?!26[45])(\d{1,3})(?![\dp])"
     ),
@@ -67,7 +70,8 @@ _PAIRS = [
     _rule(rf"{START}cap[ .]?(\d\d?)(\d\d){END}"),
 ]
 _NEXT_EPISODE = _rule(
-    r"(?P<gap>[ .+&,-]{0,3})(?:s\d{1,4}[ .]?(?:ep?|x)|(?:19|20)\d\dx(?=\d\d\b)|\d\d?x|ep?|(?<=\d)x|"
+    r"(?P<gap> (?:al|to) |[ .+&,-]{0,3})"
+    r"(?:s\d{1,4}[ .]?(?:ep?|x)|(?:19|20)\d\dx(?=\d\d\b)|\d\d?x|ep?|(?<=\d)x|"
     r"(?<=-)x)"
     rf"(?!26[45])(?P<marked>\d{{1,4}}){_NOT_A_TAG}"
     rf"|(?P<joint>[-+&~,])(?P<bare>\d{{1,4}})(?:{END}(?!\.\d\b)|(?=v\d))"
@@ -96,7 +100,7 @@ def _more_episodes(text: str, first: int, end: int) -> tuple[tuple[int, ...], in
         number = int(more["marked"] or more["bare"])
         if not 0 < number - episodes[-1] < (_LONGEST_RUN if more["marked"] else 400):
             break
-        is_range = not {"-", "~"}.isdisjoint(more["gap"] or more["joint"] or "")
+        is_range = bool(re.search("[-~a-z]", more["gap"] or more["joint"] or ""))
         is_range |= not more["gap"] and not more["joint"] and number - episodes[-1] < 5
         episodes += run(episodes[-1], number)[1:] if is_range else [number]
         end = more.end()
@@ -117,6 +121,7 @@ _SEASON_SPELLED = _rule(
     rf"{START}(?:(?:{_SEASON_WORD}|тв|tv(?=-))[ .:-]+({'|'.join(_SPELLED)})"
     rf"|({_ORDINAL_WORDS})[ .]{_SEASON_WORD}){END}|第([\d一二三四五六七八九十]{{1,2}})[季期]"
 )
+_HAN_SEASONS = _rule(r"第(\d\d?)-(\d\d?)[季期]")
 _LIST_ITEM = _rule(rf"\d\d\. {_SEASON_WORD} [^\W\d]")  # `05. Сезон дождей`
 _EPISODE_FOLLOWS = _rule(rf"[ .,]+\d{{1,3}}[ .]{{1,2}}(?!ep){_EPISODE_WORD}{END}")
 _NEXT_SEASON = _rule(
@@ -130,6 +135,8 @@ def seasons(text: str) -> Numbers | None:
     after, before = _SEASON_AFTER_WORD.search(text), _SEASON_BEFORE_WORD.search(text)
     if before and _number_in_front_wins(text, before, after):
         return Numbers(before.start(), before.end(), run(int(before[1]), before[2]))
+    if han := _HAN_SEASONS.search(text):
+        return Numbers(han.start(), han.end(), run(int(han[1]), han[2]))
     spelled = _SEASON_SPELLED.search(text)
     if after and not (spelled and spelled.start() < after.start() < spelled.end()):
         return _more_seasons(text, after)

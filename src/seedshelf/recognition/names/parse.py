@@ -141,19 +141,18 @@ def _with_later_titles(titles: tuple[str, ...], rest: str, whole: str) -> tuple[
 
 def _trimmed_by_library(title: str, name: str) -> str:
     """With no year or number to end the title, PTT's many tags may end it sooner than ours."""
+    if not TECHNICAL.search(name) or name.startswith("[") or not title.split()[-1].isupper():
+        return title
     found = _by_library(name)
-    shorter = str(found.get("title", ""))
-    is_tagged = TECHNICAL.search(name) and not found.get("episodes") and not name.startswith("[")
-    tail = title[len(shorter) :].split()
-    if is_tagged and shorter and title.startswith(shorter + " ") and all(w.isupper() for w in tail):
-        return shorter
-    return title
+    shorter = "" if found.get("episodes") else str(found.get("title", ""))
+    drops_tags = all(word.isupper() for word in title[len(shorter) :].split())
+    return shorter if shorter and title.startswith(f"{shorter} ") and drops_tags else title
 
 
 def _by_library(name: str) -> dict[str, Any]:
     from PTT import parse_title  # Compiling its patterns is slow, so wait until they are needed.
 
     try:
-        return dict(parse_title(name[:300]))
+        return dict(parse_title(name[:200]))
     except (ValueError, IndexError, TypeError, OverflowError):
         return {}

@@ -10,7 +10,7 @@ from seedshelf.recognition.names.tags import tidy
 from seedshelf.recognition.titles import is_generic, title_key
 
 _NUMBERS_IN_FRONT = re.compile(r"^[\[(]?(\d{1,4})(?:-(\d{1,3}))?(?:v\d)?(?![^\W_])")
-_SEASON_AND_NUMBER = re.compile(r"^(\d\d?)\.(\d\d)(?![\d.]?\d)")
+_SEASON_AND_NUMBER = re.compile(r"^(\d\d?)(?:\.|(?<=^\d)-)(\d\d)(?![\d.]?\d)")
 _SAYS_NOTHING = re.compile(
     r"stream|full|forced|signs|(?:19|20)\d\d|\[[^\]]*\]"
     r"|(?:(?:rus|eng) )?(?:sounds?|subs?|audio|subtitles)",

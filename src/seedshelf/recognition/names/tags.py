@@ -40,6 +40,7 @@ _STATUS = (
     r"(?:the )?complete(?: (?:series|collection|seasons?))?|(?:full|tv|mini) ?series|completa"
     r"|int[eé]grale?|proper|repack|rerip|internal|dubbed|subbed|batch|multi|dl|все сезоны|все серии"
     r"|полный|remaster|restored|uncensored|(?:the )?complete collection|all seasons"
+    r"|(?:die )?komplette?|全集"
 )
 # These are ordinary words too, so they count only in capitals.
 _CAPITALS = (
@@ -54,6 +55,8 @@ _TRAILING = re.compile(
     rf"[ ._-](?:{EDITION.pattern}|{words(_STATUS).pattern}|{_CAPITALS}|(?P<language>{_LANGUAGE}))$",
     re.IGNORECASE,
 )
+_GENRE = r"action|adventure|animation|comedy|crime|drama|horror|romance|sci-?fi|thriller|western"
+_GENRES = re.compile(rf" - (?:(?:{_GENRE})[ ,]*)+$", re.IGNORECASE)
 _GERMAN_SCENE = words(r"(?<= )german (?:dl|ac3d?|dts|dubbed|ml)")
 
 _DOMAIN = (
@@ -65,6 +68,7 @@ _SITE_IN_FRONT = re.compile(
     rf"^(?:{_DOMAIN}[ _]+-+[ _]+|www\.[\w-]+\.[a-z]{{2,6}}[ ._@-]+|{_DOMAIN}[@_]|@\w+ +- +)",
     re.IGNORECASE,
 )
+_RECORDED = re.compile(r"^([^_]+)_[^_]+_(\d{4}_\d\d_\d\d)(?:_\d\d){3}\b.*")  # Title_Channel_time
 _CHECKSUM = re.compile(r"[\[(][0-9A-Fa-f]{8}[\])]")
 _LIBRARY_ID = re.compile(r"[\[{(](?:tmdb|tvdb|imdb|edition)(?:id)?[-=][^\]})]*[\]})]", re.I)
 _SAME_MARKS = str.maketrans("【】‐‑‒–—−_", "[]------ ")
@@ -74,11 +78,12 @@ _LONGEST = 500
 def tidy(name: str) -> str:
     """Drop the extension, sites, checksums and ids, and settle on one kind of dash and bracket."""
     name = unquote(name[:_LONGEST]) if "%20" in name else name[:_LONGEST]
-    name = unicodedata.normalize("NFKC", name).strip(" \t\r\n'\"")
+    name = unicodedata.normalize("NFKC", name.replace("№", "#")).strip(" \t\r\n'\"")
     stem, extension = media.split_extension(name)
     if any(extension in kind for kind in (media.VIDEO, media.SUBTITLE, media.AUDIO, media.IMAGE)):
         name = stem
     name = _SITE_IN_FRONT.sub("", _SITE_IN_BRACKETS.sub(" ", name.removesuffix(".torrent")).strip())
+    name = _RECORDED.sub(r"\1 \2", name)
     name = _LIBRARY_ID.sub(" ", _CHECKSUM.sub(" ", name))
     name = re.sub(r"(?<=[^\x00-\u2e7f])[!?]?_(?=[A-Za-z])| _ ", " / ", name)  # 题目_Title
     return " ".join(name.translate(_SAME_MARKS).split())
@@ -93,6 +98,7 @@ def first_tag(text: str) -> int:
 
 
 def without_trailing_tags(title: str) -> str:
+    title = _GENRES.sub("", title)
     while match := _TRAILING.search(title):
         rest = title[: match.start()].rstrip(" ._:,-")
         # After an article, or at the end of a short title, a language is the title's own noun.

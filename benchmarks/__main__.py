@@ -1,0 +1,30 @@
+"""`make bench`, or `make bench ARGS="accept scale"`. It prints figures, and judges nothing."""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import flow, footprint, recognition, scale
+
+BENCHMARKS = {
+    "accept": flow.accept,
+    "dispatch": flow.dispatch,
+    "link": flow.link,
+    "start": footprint.start,
+    "memory": footprint.memory,
+    "rest": footprint.rest,
+    "scale": scale.scale,
+    "recognition": recognition.recognition,
+    "regexes": recognition.regexes,
+}
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"Unknown: {', '.join(unknown)}. There are: {', '.join(BENCHMARKS)}.")
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+for name in sys.argv[1:] or BENCHMARKS:
+    print(f"\n{name}", flush=True)
+    with tempfile.TemporaryDirectory(prefix="seedshelf-bench-") as folder:
+        for what, figure in BENCHMARKS[name](Path(folder)):
+            print(f"  {what:58}{figure}", flush=True)

@@ -1,0 +1,57 @@
+"""How well and how fast names are read, and the slowest that our parsers can be made."""
+
+import itertools
+import time
+from collections import Counter
+from contextlib import suppress
+
+from benchmarks.tools import ms
+from seedshelf.domain.duration import parse_duration
+from seedshelf.domain.errors import BadInput
+from seedshelf.domain.policy import Shelving
+from seedshelf.domain.source import MAX_TEXT, read_text
+from seedshelf.domain.torrent import TorrentFile
+from seedshelf.recognition.context import read_context
+from seedshelf.recognition.names.parse import parse_name
+from seedshelf.recognition.planning import Sent, plan_offline
+from tests.support.corpus import cases, judge_torrent, name_is_right
+from tests.support.fragments import MAGNET_PIECES, NAME_PIECES
+from tests.support.world import season
+
+
+def recognition(folder):
+    parse_name("Warm.Up.1080p")
+    for file in ("names", "names-held-out"):
+        found, started = cases(file), time.perf_counter()
+        right = sum(map(name_is_right, found))
+        each = (time.perf_counter() - started) / len(found)
+        yield file, f"{right} of {len(found)} right, {ms(each)} a name"
+    for file in ("torrents", "torrents-held-out"):
+        yield file, dict(Counter(map(judge_torrent, cases(file))))
+    files = [TorrentFile(f"top/{p}", s) for n in range(1, 11) for p, s in season(100, n).items()]
+    started = time.perf_counter()
+    plan_offline(Sent("top", "", files), Shelving())
+    yield "planning 1,000 files", ms(time.perf_counter() - started)
+
+
+def regexes(folder):
+    """Each pair of a parser's own tokens, repeated up to the longest input that it accepts."""
+    parse_name("Warm.Up.1080p")
+    some_of_a_name = [*NAME_PIECES[::3], *" .-[(1"]
+    for parser, pieces, length in (
+        (read_text, MAGNET_PIECES, MAX_TEXT),
+        (parse_name, NAME_PIECES, 500),
+        (read_context, some_of_a_name, MAX_TEXT // 3),
+        (parse_duration, ["1", ".", "s", " ", "m"], 10_000),
+    ):
+        times = {}
+        for pair in map("".join, itertools.product(pieces, repeat=2)):
+            text, started = (pair * length)[:length], time.perf_counter()
+            with suppress(BadInput, ValueError):
+                parser(text)
+            times[pair] = time.perf_counter() - started
+        worst = max(times, key=times.get)
+        yield (
+            f"{parser.__name__}, the worst of {len(times)} inputs",
+            f"{ms(times[worst])} for {worst[:30]!a}",
+        )
