@@ -39,6 +39,8 @@ def _shelve(server, folder, listings):
             seeder.add(each)
         wanted = count_of(server, "done") + len(made)
         ids = [server.send(seeder.magnet(each, tracker=False)) for each in made]
+        wait_for(lambda: count_of(server, "catched") == 0)
+        seeder.dial(server.peer_port)
         wait_for(lambda: time.sleep(0.5) or count_of(server, "done") == wanted, 600)
     return ids
 

@@ -30,6 +30,7 @@ class Server:
         self.port, self.peer_port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
+        self.prefix = []
         self.settings = {
             "data_dir": folder / "data",
             "server": {"port": self.port},
@@ -53,7 +54,7 @@ class Server:
     def start(self, **sections):
         self.configure(**sections)
         with (self.folder / "server.log").open("ab") as log:
-            command = [*COMMAND, "serve", "--config", self.config]
+            command = [*self.prefix, *COMMAND, "serve", "--config", self.config]
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
         self.api = httpx2.Client(base_url=f"{self.url}/api/v1/", trust_env=False, timeout=30)
 
@@ -63,7 +64,8 @@ class Server:
                 return self.api.get(f"{self.url}/healthz").is_success
 
         wait_for(is_healthy, 60, "seedshelf starting")
-        self.key = (self.folder / "data/api_key").read_text().strip()
+        named = self.settings["server"].get("api_key")
+        self.key = named or (self.folder / "data/api_key").read_text().strip()
         self.api.headers["X-Api-Key"] = self.key
         return self
 

@@ -1,7 +1,9 @@
 """No silent failure, and no flood."""
 
 import asyncio
+from datetime import timedelta
 
+from seedshelf.domain.policy import Timing
 from seedshelf.domain.torrent import Phase
 from tests.support.simulated import Inbox
 from tests.support.world import FILM
@@ -93,3 +95,14 @@ async def test_a_hanging_channel_delays_no_other(world):
     assert world.worker.is_alive()
     await world.worker.stop()
     assert not world.worker.is_alive()
+
+
+async def test_a_loop_that_keeps_crashing_makes_the_worker_dead(world, monkeypatch):
+    world.restart(timing=Timing(poll_interval=timedelta(milliseconds=10)))
+    monkeypatch.setattr(world.store.outbox, "unrouted", lambda: 1 / 0)
+    world.worker.start()
+    assert world.worker.is_alive()
+    async with asyncio.timeout(30):
+        while world.worker.is_alive():
+            await asyncio.sleep(0.01)
+    await world.worker.stop()

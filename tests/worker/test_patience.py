@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from seedshelf.domain.torrent import Phase
-from tests.support.world import FILM, FILM_TARGET
+from tests.support.world import FILM, FILM_TARGET, season
 
 
 async def test_a_slow_magnet_is_left_alone_then_fails_then_returns_by_itself(world):
@@ -213,3 +213,15 @@ async def test_finished_but_unreadable_shows_both_paths_and_retry_fetches_it_aga
     await world.act(download, "retry")
     await world.tick(3)
     assert (world.client.count("recheck"), await world.state(download)) == (1, "downloading")
+
+
+async def test_a_clock_that_jumps_back_blocks_nothing(world):
+    download = await stall(world)
+    await world.settle()
+    world.clock.advance(timedelta(days=-30))
+    second = await world.download("b", season())
+    await world.settle()
+    assert [await world.state(each) for each in (download, second)] == ["downloading", "done"]
+    world.client.drop(download.hashes)
+    await world.settle()
+    assert world.inbox.kinds() == ["done", "failed"]

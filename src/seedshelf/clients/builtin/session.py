@@ -28,6 +28,8 @@ def open_session(options: EngineOptions) -> lt.session:
         "alert_queue_size": 100_000,
         "upload_rate_limit": options.upload_limit,
         "download_rate_limit": options.download_limit,
+        # The default is 100 MB, which one fast download takes and the allocator then keeps.
+        "max_queued_disk_bytes": 8 * 1024 * 1024,
         "stop_tracker_timeout": 2,
         **dict.fromkeys(
             ("enable_dht", "enable_lsd", "enable_upnp", "enable_natpmp"), options.discovery

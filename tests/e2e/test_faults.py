@@ -1,0 +1,99 @@
+"""Real full and read-only disks, and a qBittorrent that dies."""
+
+import subprocess
+
+import pytest
+
+from tests.support.swarm import make_torrent, wait_for
+from tests.support.world import FILM, hashes_of
+
+
+class SmallDisk:
+    """A tmpfs in a mount namespace of its own, which the server is then started in."""
+
+    def __init__(self, folder, holder):
+        self.folder = folder
+        self.prefix = [
+            "nsenter",
+            f"--target={holder.pid}",
+            "--user",
+            "--mount",
+            "--preserve-credentials",
+        ]
+
+    def run(self, script, check=True):
+        command = [*self.prefix, "sh", "-c", f"cd '{self.folder}' && {script}"]
+        return subprocess.run(command, check=check, capture_output=True, text=True).stdout
+
+    def fill(self):
+        self.run("cat /dev/zero > filler; n=0; while touch filler$n; do n=$((n+1)); done", False)
+
+
+@pytest.fixture
+def disk(server):
+    (folder := server.folder / "disk").mkdir()
+    script = f"mount -t tmpfs -o size=8m,nr_inodes=200 none '{folder}' && echo mounted && read _"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["unshare", "-rm", "sh", "-c", script], **pipes) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("needs user namespaces: unshare -rm")
+        small = SmallDisk(folder, holder)
+        server.prefix = small.prefix
+        yield small
+
+
+def test_a_full_disk_under_the_database_refuses_sends_and_then_recovers(
+    server, disk, seeder, tmp_path
+):
+    made = make_torrent(tmp_path / "seed", FILM)
+    server.start(data_dir=disk.folder / "data", server={"api_key": "the-key"})
+    server.until(server.send(seeder.magnet(made)), "downloading")
+    disk.fill()
+    seeder.add(made)
+
+    refused = server.api.post("downloads", json={"source": hashes_of("a").magnet()})
+    assert (refused.status_code, "free space" in refused.json()["detail"]) == (503, True)
+    wait_for(lambda: "The database in" in server.api.get(f"{server.url}/banner").text, 60)
+    assert server.api.get(f"{server.url}/healthz").is_success
+
+    disk.run("rm filler*")
+    server.until(1, "done")
+    assert server.send(hashes_of("a").magnet()) == 2
+
+
+@pytest.mark.parametrize(("fault", "words"), [("full", "disk is full"), ("ro", "read-only")])
+def test_a_full_or_read_only_library_fails_the_link_and_retry_works_after_the_cure(
+    server, disk, seeder, tmp_path, fault, words
+):
+    made = make_torrent(tmp_path / "seed", FILM)
+    disk.run("mkdir Movies")
+    server.start(library={"movies": disk.folder / "Movies", "mode": "copy"})
+    server.until(server.send(seeder.magnet(made)), "downloading")
+    remount = f"mount -o remount,bind,%s '{disk.folder}'"
+    disk.fill() if fault == "full" else disk.run(remount % "ro")
+    seeder.add(made)
+
+    failed = server.until(1, "failed")
+    assert (failed["error_code"], words in failed["error_msg"]) == ("link_failed", True)
+    assert disk.run("ls -A Movies") == ".seedshelf-root\n"
+    disk.run("rm filler*" if fault == "full" else remount % "rw")
+    server.act(1, "retry")
+    server.until(1, "done")
+    assert disk.run("ls -A Movies/*") == "Salt Road (2021).mkv\n"
+
+
+def test_a_torrent_that_qbittorrent_lost_in_a_crash_is_reported_and_added_again(
+    server, real_qbittorrent, seeder, tmp_path
+):
+    made = make_torrent(tmp_path / "seed", FILM)
+    download = server.start(qbittorrent=real_qbittorrent.settings()).send(seeder.magnet(made))
+    server.until(download, "downloading")
+    real_qbittorrent.kill()
+    for saved in real_qbittorrent.profile.rglob(f"{made.v1}.*"):
+        saved.unlink()  # Whether it had been saved by then is a matter of milliseconds.
+    real_qbittorrent.start()
+
+    assert server.until(download, "failed")["error_code"] == "source_missing"
+    server.act(download, "retry")
+    seeder.add(made)
+    server.until(download, "done")
