@@ -27,7 +27,7 @@ class Run:
         self.half_done = Counter()
 
     def round(self, number, work):
-        title = f"Show.{''.join(chr(97 + int(digit)) for digit in str(number))}.Title"
+        title = f"Copper.{number}.Light"
         made = make_torrent(self.server.folder / "seed", season(EPISODES, 1, title, 100))
         self.torrents[made.v1], folder = made, self.server.series / title.replace(".", " ")
         self.seeder.add(made)
