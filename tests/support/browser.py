@@ -28,6 +28,8 @@ def chromium():
 
 def serious_findings(page):
     page.evaluate(AXE.read_text())
-    found = page.evaluate("axe.run()")["violations"]
+    result = page.evaluate("axe.run()")
+    # axe takes text in the colour of its background to be hidden on purpose.
+    found = result["violations"] + [e for e in result["incomplete"] if "equalRatio" in str(e)]
     serious = (each for each in found if each["impact"] in ("serious", "critical"))
     return [(each["id"], each["nodes"][0]["html"][:200]) for each in serious]

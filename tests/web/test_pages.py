@@ -112,6 +112,13 @@ async def test_only_what_was_changed_in_the_form_is_a_correction(person, world):
     assert all(each in page.text for each in ("“Year” can", 'value="last"', 'value="Salt Road"'))
 
 
+async def test_approve_takes_what_was_typed_and_not_yet_applied(person, world):
+    await world.download(files={"movie.mkv": 100})
+    await person.submit("/downloads/1/review", title="Salt Road", year="2021", approve="yes")
+    await world.tick()
+    assert world.shelf() == [FILM_TARGET]
+
+
 async def test_one_file_is_corrected_and_all_is_reset(person, world):
     download = await world.download(files=UNSURE)
     before, path = await world.plan(download), "/downloads/1/review"

@@ -91,6 +91,7 @@ class Database:
             db.row_factory = sqlite3.Row
             db.execute("PRAGMA synchronous = FULL")
             db.execute("PRAGMA foreign_keys = ON")
+            db.execute("PRAGMA cache_size = -500")  # kB a connection. The kernel caches the rest.
             self._local.db = db
         connection: Connection = self._local.db
         return connection

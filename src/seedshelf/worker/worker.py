@@ -129,7 +129,7 @@ class Worker:
                 self._loops[name].wake.set()
         if state not in ACTIVE:
             health.problems.pop(download.id, None)
-        if state not in ACTIVE | SHELVED:
+        if state not in ACTIVE | SHELVED or download.released:
             health.live.pop(download.id, None)
 
     async def _run(self, loop: Loop) -> None:

@@ -32,7 +32,7 @@ def make_work(kind: Kind, names: Sequence[Name], context: Name | None, fallback:
         if told is None:
             text = say("No title was found in the names. Say which film or series this is.")
             work.doubts.append(Reason("no_title", text))
-        elif weight(told) < 2:
+        elif weight(told) < 2 or _may_be_talk(told):
             text = say(
                 "The title “{title}” comes from your note alone. Check it.", title=told.title
             )
@@ -43,6 +43,15 @@ def make_work(kind: Kind, names: Sequence[Name], context: Name | None, fallback:
     if told and (weight(told) >= 2 or any(likeness(own.title, t) >= _ALIKE for t in told.titles)):
         _weigh_context(work, titled, told)
     return work
+
+
+def _may_be_talk(told: Name) -> bool:
+    """`could you get the new one from 2021` has a year too."""
+    if told.is_release or len(told.titles) > 1:
+        return False
+    words = told.title.split()
+    is_prose = len(words) > 4 and any(len(word) > 4 and word.islower() for word in words)
+    return is_prose or told.title[0].islower()
 
 
 def _weigh_context(work: Work, titled: list[Name], told: Name) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 
-from seedshelf.domain.actions import PLAN_IS_OPEN
+from seedshelf.domain.actions import PLAN_IS_OPEN, Action
 from seedshelf.domain.errors import BadInput, NotFound, SeedshelfError
 from seedshelf.domain.plan import PlannedFile, PlanRecord
 from seedshelf.domain.text import Text, runs, say
@@ -41,11 +41,15 @@ async def review_page(request: Request, id: int, file: int = 0) -> Response:
 
 @router.post("/downloads/{id}/review")
 async def correct(request: Request, id: int, form: Posted) -> Response:
-    review = services_of(request).review
-    record = await review.get(id)
+    services, actor = services_of(request), request.state.actor
+    record = await services.review.get(id)
     number = int(form["file"][:9]) if form["file"].isdecimal() else 0
     try:
-        await review.correct(id, _patch(form, record, number), request.state.actor)
+        if (patch := _patch(form, record, number)) != Patch():
+            await services.review.correct(id, patch, actor)
+        if form["approve"]:
+            await services.actions.perform(Action.APPROVE, id, actor)
+            return redirect(request, f"/downloads/{id}")
     except SeedshelfError as error:
         return await _render(request, id, number, form, error.text, status_of(error))
     return redirect(request, f"/downloads/{id}/review")

@@ -48,8 +48,10 @@ document.addEventListener("htmx:after:swap", () => {
 // An answer that is not the review page (the download has moved on, say) is shown whole.
 document.addEventListener("htmx:after:request", (event) => {
   if (!isPoll(event) && !event.detail.ctx.text.includes('id="review"')) {
+    const { redirected, url } = event.detail.ctx.response.raw;
     event.preventDefault();
-    location.reload();
+    if (redirected) location.assign(url);
+    else location.reload();
   }
 });
 
