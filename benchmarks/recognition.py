@@ -5,6 +5,8 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+from PTT import parse_title
+
 from benchmarks.tools import ms
 from seedshelf.domain.duration import parse_duration
 from seedshelf.domain.errors import BadInput
@@ -12,6 +14,7 @@ from seedshelf.domain.policy import Shelving
 from seedshelf.domain.source import MAX_TEXT, read_text
 from seedshelf.domain.torrent import TorrentFile
 from seedshelf.recognition.context import read_context
+from seedshelf.recognition.names.name import Name
 from seedshelf.recognition.names.parse import parse_name
 from seedshelf.recognition.planning import Sent, plan_offline
 from tests.support.corpus import cases, judge_torrent, name_is_right
@@ -26,12 +29,21 @@ def recognition(folder):
         right = sum(map(name_is_right, found))
         each = (time.perf_counter() - started) / len(found)
         yield file, f"{right} of {len(found)} right, {ms(each)} a name"
+    plain = [case for case in cases("names-held-out") if not case["path"]]
+    ours, theirs = (sum(name_is_right(c, parse) for c in plain) for parse in (parse_name, _by_ptt))
+    yield "  those that are not paths", f"{ours} of {len(plain)} right; PTT alone {theirs}"
     for file in ("torrents", "torrents-held-out"):
         yield file, dict(Counter(map(judge_torrent, cases(file))))
     files = [TorrentFile(f"top/{p}", s) for n in range(1, 11) for p, s in season(100, n).items()]
     started = time.perf_counter()
     plan_offline(Sent("top", "", files), Shelving())
     yield "planning 1,000 files", ms(time.perf_counter() - started)
+
+
+def _by_ptt(text):
+    found = parse_title(text)
+    numbers = (tuple(found[key]) for key in ("seasons", "episodes"))
+    return Name((found["title"],), found.get("year"), *numbers, found.get("date"))
 
 
 def regexes(folder):

@@ -32,7 +32,7 @@ def test_the_diagram_and_the_table_are_the_allowed_moves():
     arrows = re.findall(r"(?m)^ +(\w+) --> (\w+)", page)
     assert len(arrows) > 10
     assert all(after in MOVES[before] for before, after in arrows)
-    rows = re.findall(r"(?m)^\| `(\w+)` \|[^|]+\| ([a-z_, ]+) \|$", page)
+    rows = re.findall(r"(?m)^\| `(\w+)` \|[^|]+\|[^|]+\| ([a-z_, ]+) \|$", page)
     assert {state: set(moves.split(", ")) for state, moves in rows} == MOVES
 
 

@@ -84,6 +84,8 @@ def test_the_environment_outweighs_the_file_and_a_secret_may_come_from_a_file(
         ('[builtin]\nlisten = "0.0.0.0:99999"', "builtin.listen"),
         ('[notify]\nmute = ["finished"]', "notify.mute"),
         ('[tmdb]\napi_key_file = "nowhere"', "can't read api_key_file"),
+        ('[library]\nlanguage = "ru"', "above the first [section]"),
+        ('[telegram]\nallowed_users = ["@me"]', "numeric ids"),
         ('server = "8484"', "must be a section"),
         ('data_dir = "Данные"'.encode("cp1251"), "not in UTF-8"),
     ],

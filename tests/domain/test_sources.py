@@ -84,6 +84,11 @@ def test_a_name_in_any_encoding(name):
     assert f"&tr={TRACKER}" in found.source.magnet
 
 
+def test_a_name_keeps_its_quotes_and_loses_an_escaped_tracker():
+    assert one(f'{MAGNET}&dn=The "Salt" Road&tr={TRACKER}').tracker == "tracker.example"
+    assert one(f"{MAGNET}&dn=" + quote("Salt&tr=http://a.example/s3cret")).source_name == "Salt"
+
+
 def test_the_rest_of_a_post_is_context_and_holds_no_passkey():
     found = one(f"Salt Road\n{MAGNET}\nhttps://tracker.example/dl/s3cret", "for tonight")
     assert found.context.split() == ["for", "tonight", "Salt", "Road", "https://tracker.example/…"]
@@ -148,6 +153,9 @@ def test_a_torrent_file_gives_its_hashes_and_no_pad_files(tmp_path, kind):
         "(http://tracker.example/ann?uk=s3cret)",
         "&tr=http%3A%2F%2Ftracker.example%2Fs3cret",
         "announce.php?passkey=s3cret",
+        "tracker.example/s3cret/announce",
+        "&tr=\nhttp%3A%2F%2Ftracker.example%2Fs3cret",
+        "ple%2Fs3cret%2Fannounce",
     ],
 )
 def test_a_passkey_is_cut_out(text):

@@ -103,7 +103,7 @@ def test_a_backup_made_while_running_is_restored_after_a_crash(server, seeder, t
     for _ in range(2):
         assert server.cli("backup", backup).returncode == 0
     assert "no earlier backup" in server.cli("backup", server.config).stderr
-    assert "already running" in server.cli("restore", backup).stderr
+    assert "Stop it first" in server.cli("restore", backup).stderr
     server.send(hashes_of("after the backup").magnet())
     server.kill()
 

@@ -119,6 +119,11 @@ def test_a_long_cyrillic_name_is_cut_by_bytes_and_its_tracks_keep_the_stem():
         (FILM, ["a.rar", "a.r00"], "archive"),
         ("Some Editor 3.1", ["setup.exe"], "no_video"),
         ("Kami no Kujira ТВ-2 [BDRip]", ["13.mkv", "14.mkv"], "numbering"),
+        (
+            "Paper Whale",
+            [f"[Yuzu] Paper Whale 2nd Season - {n}.mkv" for n in (29, 30)],
+            "numbering",
+        ),
         (FILM, ["Tin.Harbour.1999.1080p.mkv"], "title_mismatch"),
     ],
 )

@@ -89,7 +89,7 @@ async def test_our_torrent_that_another_program_added_again_is_theirs(world):
     assert len(world.client.held) == 1
 
 
-async def test_deleting_an_older_download_leaves_the_newer_ones_torrent_and_links(world):
+async def test_an_orphans_links_pass_to_the_newer_download_of_its_torrent(world):
     older = await world.download()
     torrent = world.client.drop(older.hashes)
     await world.settle()
@@ -97,11 +97,18 @@ async def test_deleting_an_older_download_leaves_the_newer_ones_torrent_and_link
     assert await world.state(newer) == "done"
     assert world.client.held[0].save_path == torrent.save_path
 
-    await world.act(older, "delete", library=True)
-    await world.settle()
+    assert await world.state(older) == "deleted"
     assert (world.shelf(), len(world.sources()), len(world.client.held)) == ([FILM_TARGET], 1, 1)
     await world.act(newer, "revert")
     assert world.shelf() == [], "the link had passed to the newer download"
+
+
+async def test_deleting_an_older_download_leaves_the_newer_ones_torrent_and_links(world):
+    await world.act(older := await world.start(), "cancel")
+    await world.download()
+    await world.act(older, "delete", library=True)
+    await world.settle()
+    assert (world.shelf(), len(world.sources()), len(world.client.held)) == ([FILM_TARGET], 1, 1)
 
 
 async def test_files_that_another_torrent_lists_are_never_removed(world):

@@ -182,12 +182,12 @@ async def test_reverting_the_old_download_clears_the_waiting_plan(world):
 
 
 async def test_a_conflict_found_while_linking_returns_to_review(world):
-    download = await world.start(files=season())
+    world.restart(shelving=Shelving(review="always"))
+    download = await world.download(files=season())
     await world.act(download, "approve")
     theirs = world.series / "Copper Light/Season 02/Copper Light S02E02.mkv"
     theirs.parent.mkdir(parents=True)
     theirs.write_bytes(b"theirs")
-    world.client.finish(download.hashes)
     await world.tick(3)
     assert (await world.history(download))[-2:] == ["linking", "review"]
     assert (len(world.shelf()), theirs.read_bytes()) == (1, b"theirs")

@@ -25,8 +25,8 @@ def is_one_of(title, accepted):
     return keys[0] in keys[1:]
 
 
-def name_is_right(case):
-    name = (parse_path if case["path"] else parse_name)(case["name"])
+def name_is_right(case, parse=None):
+    name = (parse or (parse_path if case["path"] else parse_name))(case["name"])
     found = {
         "year": name.year,
         "date": name.date,

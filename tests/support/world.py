@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import replace
 
-from seedshelf.app.files import read_metainfo
+from seedshelf.app.metainfo import read_metainfo
 from seedshelf.domain.actions import Action
 from seedshelf.domain.hashes import Hashes
 from seedshelf.domain.plan import Kind

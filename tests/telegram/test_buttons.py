@@ -38,6 +38,7 @@ async def test_a_button_pressed_twice_answers_with_the_present_state(bot, telegr
     notice = dict(await bot.sees("Stuck: Salt Road"))
     assert labels(notice) == ["Retry", "Cancel"]
     assert await bot.press(notice, "Retry") == "Downloading"
+    assert labels(await bot.sees("✓ Retry")) == []
     for label in ("Retry", "Cancel"):
         assert await bot.press(notice, label) == "That button is out of date. Now: Downloading."
     assert await world.state(download) == "downloading"
@@ -108,12 +109,14 @@ async def test_a_conflict_is_answered_before_approve_is_offered(bot, world):
         ("Salt Road", {"title": "Salt Road"}),
         ("Precinct 44 (2021)", {"title": "Precinct 44", "year": 2021}),
         ("2019", {"year": 2019}),
+        ("year 1976", {"year": 1976}),
         ("2 сезон", {"season": 2, "kind": "episode"}),
         ("Медный свет, сезон 3", {"title": "Медный свет", "season": 3, "kind": "episode"}),
         ("season 2, offset -12", {"season": 2, "kind": "episode", "episode_offset": -12}),
         ("Фильм", {"kind": "movie"}),
         ("A whole\npost", None),
         ("???", None),
+        ("Да!", {}),
     ],
 )
 def test_replies(text, patch):

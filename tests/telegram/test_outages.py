@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.errors import StorageFault
 from seedshelf.domain.text import Text
 from seedshelf.services.health import Part
 from tests.support.bot_api import OWNER, TOKEN, Refusal
@@ -24,7 +24,7 @@ async def test_an_update_is_confirmed_only_after_its_download_is_stored(
     bot, telegram, world, monkeypatch
 ):
     async def full(*_):
-        raise Unavailable("storage", Text("The disk is full."))
+        raise StorageFault(Text("The disk is full."))
 
     monkeypatch.setattr(world.store.downloads, "catch", full)
     telegram.write(A)

@@ -119,6 +119,14 @@ async def test_approve_takes_what_was_typed_and_not_yet_applied(person, world):
     assert world.shelf() == [FILM_TARGET]
 
 
+async def test_a_plan_that_changed_behind_the_page_is_not_approved(person, world):
+    download = await world.download(files={"movie.mkv": 100})
+    seen = (await world.plan(download)).fingerprint
+    await world.correct(download, title="Salt Road")
+    page = await person.submit("/downloads/1/review", seen=seen, approve="yes")
+    assert (page.status_code, await world.state(download)) == (409, "review")
+
+
 async def test_one_file_is_corrected_and_all_is_reset(person, world):
     download = await world.download(files=UNSURE)
     before, path = await world.plan(download), "/downloads/1/review"

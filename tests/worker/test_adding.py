@@ -2,8 +2,10 @@
 
 import asyncio
 
+from seedshelf.domain.errors import Unavailable
 from seedshelf.domain.hashes import Hashes
 from seedshelf.domain.plan import Guess, Kind
+from seedshelf.domain.text import Text
 from seedshelf.domain.torrent import Phase
 from tests.support.world import FILM, hashes_of
 
@@ -156,3 +158,20 @@ async def test_a_stop_that_was_recorded_is_sent_after_a_restart(world):
     world.client.is_down = False
     await world.tick()
     assert world.client.get(download.hashes).phase is Phase.STOPPED
+
+
+async def test_an_add_that_a_proxy_turns_down_holds_up_no_other(world):
+    large, small = await world.send("large"), await world.send("small")
+    add = world.client.add
+
+    async def limited(source, **options):
+        if large.hashes.v1 in source.magnet:
+            raise Unavailable("bad_answer", Text("HTTP 413"))
+        await add(source, **options)
+
+    world.client.add = limited
+    await world.tick(3)
+    assert (str((await world.get(large)).error), await world.state(small)) == (
+        "HTTP 413",
+        "downloading",
+    )

@@ -5,6 +5,7 @@ import gc
 import signal
 import socket
 from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 
@@ -43,6 +44,8 @@ class _Server(uvicorn.Server):
 async def running(settings: Settings) -> AsyncIterator[Running]:
     async with AsyncExitStack() as stack:
         stack.enter_context(datadir.exclusive(settings.data_dir))
+        # A hung disk keeps a thread for each job that touches it. The rest must still get one.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(64))
         api_key = datadir.ensure_api_key(settings)
         log = settings.log
         configure_logging(log.level, log.format == "json", [api_key, *settings.secrets()])

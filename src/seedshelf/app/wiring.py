@@ -1,24 +1,27 @@
 """From settings to services. Optional parts are imported only when they are configured."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seedshelf.app.files import read_metainfo, shelving
+from seedshelf.app.metainfo import read_metainfo
 from seedshelf.clients.llm import ChatModel
 from seedshelf.clients.media_servers import Jellyfin, Plex
 from seedshelf.clients.qbittorrent.client import QBittorrent
 from seedshelf.clients.qbittorrent.logins import LoginBudget
 from seedshelf.clients.qbittorrent.session import Session
 from seedshelf.clients.tmdb import Tmdb
+from seedshelf.config import datadir
 from seedshelf.config.settings import Settings, reveal
 from seedshelf.domain.errors import StartupError
 from seedshelf.domain.pathmap import PathMap
 from seedshelf.domain.plan import Kind
 from seedshelf.domain.policy import Territory, Timing
 from seedshelf.domain.ports import Channel, TorrentClient
+from seedshelf.services.account import Account
+from seedshelf.services.health import Part
 from seedshelf.services.languages import catalogue
 from seedshelf.services.metrics import Metrics
 from seedshelf.services.services import Outside, Policy, Services
@@ -65,10 +68,18 @@ async def open_bot(
 
     api = Api(telegram.token.get_secret_value(), telegram.api_url, telegram.proxy)
     bot = TelegramBot(Chatting(services, api, telegram.allowed_users, settings.language, site_url))
+    services.checkup.checks[Part.TELEGRAM] = bot.check
     try:
         yield bot
     finally:
         await bot.close()
+
+
+async def set_password(settings: Settings, password: str) -> None:
+    """Straight in the database, so it works whether or not a server is running."""
+    datadir.create(settings.data_dir)
+    with closing(Store(settings.database, now)) as store:
+        await Account(store, now).set_password(password)
 
 
 def notice_channels(settings: Settings) -> list[Channel]:
@@ -85,7 +96,7 @@ def _policy(settings: Settings) -> Policy:
         territory=Territory(settings.qbittorrent.category, settings.downloads.path),
         roots={Kind.MOVIE: settings.library.movies, Kind.EPISODE: settings.library.series},
         timing=Timing(**dict(settings.worker)),
-        shelving=shelving(settings),
+        shelving=settings.library.shelving,
         copy=settings.library.mode == "copy",
         muted=frozenset(settings.notify.mute),
         catalogue=catalogue(settings.language),

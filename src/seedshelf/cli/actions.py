@@ -57,7 +57,10 @@ def retry(download_id: int | None, everything: bool, as_json: bool) -> None:
 def delete(download_id: int, library: bool, yes: bool, as_json: bool) -> None:
     """Remove a torrent and its downloaded files."""
     if not yes and sys.stdin.isatty():
-        name = plain(Remote().call("GET", f"/{download_id}")["label"])
+        download = Remote().call("GET", f"/{download_id}")
+        name = plain(download["label"])
+        if download["state"] == "target_missing":
+            click.echo("Some of its files are missing from the library: these are the only copy.")
         fate = "AND its library files" if library else "(library files stay)"
         click.confirm(f"Delete the downloaded files of “{name}” {fate}?", abort=True)
     _act(Action.DELETE, download_id, as_json, {"library": library})

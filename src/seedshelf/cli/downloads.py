@@ -69,7 +69,14 @@ def _requests(source: str, context: str) -> list[Json]:
         except OSError as error:
             raise Failure(f"Can't read {source}: {error.strerror}.") from error
     else:
-        return _text_requests(source, context)
+        try:
+            return _text_requests(source, context)
+        except BadInput as error:
+            if error.code != "no_magnet":
+                raise
+            raise Failure(
+                f"“{source[:40]}” is no magnet, infohash or file. A title goes after --context."
+            ) from error
     text = _decode(data)
     is_torrent = data[:1] == b"d" and data[1:2].isdigit() and b":" in data[:5]
     is_page = text.lstrip().startswith("<")

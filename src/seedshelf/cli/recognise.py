@@ -55,11 +55,10 @@ def plan(source: str, context: str, as_json: bool) -> None:
     With -, each line of standard input is a torrent:
     {"name", "context", "files": [{"path", "size"}]}.
     """
-    from seedshelf.app.files import shelving
     from seedshelf.recognition.planning import plan_offline
     from seedshelf.services.plan_document import PlanDocument
 
-    options = shelving(settings())
+    options = settings().library.shelving
     for sent in _from_lines(context) if source == "-" else [_from_disk(Path(source), context)]:
         document = PlanDocument.of(plan_offline(sent, options)).model_dump(mode="json")
         (print_json if as_json else print_plan)(document)
@@ -91,7 +90,7 @@ def _from_lines(context: str) -> Iterator["Sent"]:
 
 
 def _from_disk(path: Path, context: str) -> "Sent":
-    from seedshelf.app.files import read_metainfo
+    from seedshelf.app.metainfo import read_metainfo
     from seedshelf.recognition import media
     from seedshelf.recognition.planning import Sent
 

@@ -55,7 +55,11 @@ def review(download_id: int, file: str | None, as_json: bool, **options: Any) ->
         print_json(plan)
         return
     print_plan(plan)
-    if "approve" in remote.call("GET", f"/{download_id}")["actions"]:
+    if any(reason["code"] == "conflict" for reason in plan["reasons"]):
+        click.echo(
+            f"\nAnswer it: seedshelf review {download_id} --conflicts keep_old (or keep_both)"
+        )
+    elif "approve" in remote.call("GET", f"/{download_id}")["actions"]:
         click.echo(
             f"\nCorrect it: seedshelf review --help. Accept it: seedshelf approve {download_id}"
         )

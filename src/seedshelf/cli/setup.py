@@ -50,7 +50,11 @@ def init() -> None:
     except OSError as error:
         raise Failure(f"Can't write {path}: {error.strerror}.") from error
     option = "" if path == loading.default_path() else f" --config {path}"
-    click.echo(f"\nThe settings are in {path}. Now run: seedshelf serve{option}")
+    chosen = loading.validate(answers)
+    if chosen.database.exists():
+        click.echo("\nDownloads made with another client or other folders stay where they are.")
+    step = "Stop the running server, and" if datadir.is_in_use(chosen.data_dir) else "Now"
+    click.echo(f"\nThe settings are in {path}. {step} run: seedshelf serve{option}")
 
 
 def _ask_client(before: Sections) -> Sections:
@@ -63,7 +67,7 @@ def _ask_client(before: Sections) -> Sections:
                 "username": username,
                 "password": click.prompt("Its password", hide_input=True),
             }
-        elif key := _ask("Its API key (- for no login)"):
+        elif key := _ask("Its API key (- for no login)", secret=True):
             client["api_key"] = key
     usual = before.get("downloads", {}).get("path", "~/seedshelf/downloads")
     folder = _ask_folder("The downloads folder", usual)
@@ -81,7 +85,9 @@ def _ask_library(before: Sections) -> Sections:
 
 def _ask_telegram(before: Sections) -> Sections:
     earlier = before.get("telegram", {})
-    token = _ask("A Telegram bot's token, from @BotFather (- for no bot)", earlier.get("token"))
+    token = _ask(
+        "A Telegram bot's token, from @BotFather (- for no bot)", earlier.get("token"), secret=True
+    )
     if not token:
         return {"telegram": {}}
     users = _ask("Your numeric Telegram id (- to have the bot tell you later)")
@@ -92,8 +98,9 @@ def _ask_telegram(before: Sections) -> Sections:
     return {"telegram": telegram}
 
 
-def _ask(question: str, default: str | None = None) -> str:
-    answer: str = click.prompt(question, default or "-").strip()
+def _ask(question: str, default: str | None = None, *, secret: bool = False) -> str:
+    shown = not (secret and default)
+    answer: str = click.prompt(question, default or "-", secret, show_default=shown).strip()
     return "" if answer == "-" else answer
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from seedshelf.cli.options import config_option, json_option, plain, print_json, settings
+from seedshelf.cli.options import Failure, config_option, json_option, plain, print_json, settings
 
 if TYPE_CHECKING:
     from seedshelf.config.settings import Settings
@@ -20,7 +20,14 @@ if TYPE_CHECKING:
 @config_option
 def doctor(as_json: bool) -> None:
     """Try every configured part for real, and say how to cure what fails."""
-    sys.exit(0 if print_checkup(settings(), as_json=as_json) else 1)
+    from seedshelf.config import datadir
+
+    chosen = settings()
+    is_well = print_checkup(chosen, as_json=as_json)
+    if not as_json and datadir.is_in_use(chosen.data_dir):
+        spare = "" if chosen.qbittorrent.url else " The engine was tried on a spare port."
+        click.echo(f"\nA server is running. It reads changed settings only when restarted.{spare}")
+    sys.exit(0 if is_well else 1)
 
 
 def print_checkup(chosen: "Settings", only: "Collection[Part]" = (), as_json: bool = False) -> bool:
@@ -63,6 +70,8 @@ def restore(file: Path) -> None:
     from seedshelf.store import backups
 
     chosen = settings()
+    if datadir.is_in_use(chosen.data_dir):
+        raise Failure("seedshelf is running. Stop it first.")
     with datadir.exclusive(chosen.data_dir):
         former = backups.restore(file, chosen.database, f"{datetime.now(UTC):%Y%m%d-%H%M%S}")
     click.echo(
@@ -76,21 +85,14 @@ def password() -> None:
     """Set the web password, and log every browser out. A script may pipe it in."""
     import asyncio
 
-    from seedshelf.config import datadir
-    from seedshelf.services.account import Account
-    from seedshelf.store.store import Store
+    from seedshelf.app.wiring import set_password
 
     chosen = settings()
     if sys.stdin.isatty():
         secret = click.prompt("New password", hide_input=True, confirmation_prompt=True)
     else:
         secret = sys.stdin.readline().rstrip("\r\n")
-    datadir.create(chosen.data_dir)
-    store = Store(chosen.database, lambda: datetime.now(UTC))
-    try:
-        asyncio.run(Account(store, store.logins.now).set_password(secret))
-    finally:
-        store.close()
+    asyncio.run(set_password(chosen, secret))
     click.echo("The password is set.")
 
 

@@ -5,8 +5,9 @@ import time
 from seedshelf.cli.options import Json, plain
 from seedshelf.cli.remote import Remote, Unreachable
 from seedshelf.cli.tables import describe_live
+from seedshelf.domain.download import ACTIVE, State
 
-_UNDER_WAY = ("catched", "downloading", "stuck", "completed", "linking")
+_UNDER_WAY = ACTIVE - {State.REVIEW}
 _EVERY = 0.3
 _RESTART_ALLOWANCE = 120
 DONE, FAILED, NEEDS_REVIEW = 0, 1, 3

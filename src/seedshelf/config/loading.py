@@ -117,6 +117,8 @@ def _describe(error: ErrorDetails) -> str:
     if error["type"] == "extra_forbidden":
         return _unknown(key)
     message = error["msg"].removeprefix("Value error, ")
+    if key == "telegram.allowed_users":
+        message = "must be numeric ids. Write to the bot, and it answers with yours"
     if error["type"] == "model_type":
         message = f"must be a section, written [{key}]"
     return f"{key}: {message}" if key else message
@@ -130,4 +132,6 @@ def _unknown(key: str) -> str:
     leaves = difflib.get_close_matches(name, [k.rpartition(".")[2] for k in nearby], 1, 0.6)
     likely = [f"{section}.{leaf}".lstrip(".") for leaf in leaves] or misplaced
     likely = likely or difflib.get_close_matches(key, keys, 1)
+    if section and name in Settings.model_fields and likely[:1] == [name]:
+        return f"{name} belongs above the first [section], not in [{section}]"
     return f"unknown key {key}" + (f" (did you mean {likely[0]}?)" if likely else "")

@@ -22,7 +22,7 @@ from seedshelf.config.values import (
     Url,
 )
 from seedshelf.domain.download import State
-from seedshelf.domain.policy import Timing
+from seedshelf.domain.policy import Shelving, Timing
 
 SECRETS = ("api_key", "password", "token", "urls")
 """Each may instead be given as `<name>_file`, the path of a file that holds it."""
@@ -74,6 +74,10 @@ class Library(Section):
     naming: Literal["jellyfin", "plex"] = "jellyfin"
     titles: Literal["original", "local"] = "original"
     review: Literal["unsure", "always"] = "unsure"
+
+    @property
+    def shelving(self) -> Shelving:
+        return Shelving(self.naming, self.titles, self.review)
 
 
 class QBittorrent(Section):

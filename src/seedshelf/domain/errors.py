@@ -35,6 +35,13 @@ class Unavailable(SeedshelfError):
     """An outside program or a disk gave no usable answer. It says nothing about a download."""
 
 
+class StorageFault(Unavailable):
+    """The database can't be used, which holds up everything."""
+
+    def __init__(self, text: Text) -> None:
+        super().__init__("storage", text)
+
+
 class Rejected(SeedshelfError):
     """An outside program works, and turned this one request down."""
 

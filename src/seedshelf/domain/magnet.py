@@ -7,12 +7,13 @@ from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
 from seedshelf.domain.errors import BadInput
 from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.redaction import without_urls
 from seedshelf.domain.text import say, shorten
 
 _LINK = re.compile(r"magnet:\?[^\s<>\"«»]*", re.IGNORECASE)
 _ENCODED_LINK = re.compile(r"magnet%3A%3F[^\s<>\"&]*", re.IGNORECASE)
 # A `dn` with raw spaces ends the link early; its fields go on further along the line.
-_LATER_FIELDS = re.compile(r"[^\n<>\"&]{1,400}(?:&[^\n<>\"&]{1,200}){0,3}?&(?:amp;)?(?:tr|xt|xl)=")
+_LATER_FIELDS = re.compile(r"[^\n<>&]{1,400}(?:&[^\n<>&]{1,200}){0,3}?&(?:amp;)?(?:tr|xt|xl)=")
 _REST_OF_LINK = re.compile(r"[^\s<>\"«»]*")
 _HEX40 = re.compile(r"[0-9a-f]{40}", re.IGNORECASE | re.ASCII)
 _HEX64 = re.compile(r"[0-9a-f]{64}", re.IGNORECASE | re.ASCII)
@@ -156,4 +157,5 @@ def _decode_name(value: str) -> str | None:
         # A link that was cut short ends in half a letter; that does not make it windows-1251.
         cut = error.reason == "unexpected end of data" and not raw[: error.start].isascii()
         name = raw[: error.start].decode() if cut else raw.decode("cp1251", "replace")
+    name = without_urls(name).partition("&tr=")[0]  # Some sites escape the link's whole tail.
     return shorten(" ".join(re.sub(r"[\x00-\x1f\x7f]", " ", name).split()), 500) or None

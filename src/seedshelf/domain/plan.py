@@ -1,5 +1,6 @@
 """A plan gives every file of a torrent a role and, unless it is skipped, one target."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -68,6 +69,12 @@ class PlannedFile:
     note: Text | None = None
     """Why it is skipped."""
 
+    @property
+    def folder(self) -> str:
+        """Its season's folder, or its film's. Empty if it is skipped."""
+        depth = 2 if self.kind is Kind.EPISODE else 1
+        return "/".join((self.target or "").split("/")[:depth])
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -106,6 +113,12 @@ class Plan:
         videos = (file for file in self.files if file.role is Role.VIDEO)
         return max(videos, key=lambda file: (file.kind is Kind.EPISODE, file.size), default=None)
 
+    @property
+    def fingerprint(self) -> str:
+        """A plan changes without a move, and nobody should approve one that they have not seen."""
+        shown = [(f.target, f.conflict) for f in self.files], [c.id for c in self.candidates]
+        return hashlib.sha256(ascii(shown).encode()).hexdigest()[:8]
+
     def has(self, code: str) -> bool:
         return any(reason.code == code for reason in self.reasons)
 
@@ -131,7 +144,7 @@ class Corrections:
     year: int | None = None
     kind: Kind | None = None
     season: int | None = None
-    episode_offset: int = 0
+    episode_offset: int | None = None
     candidate: Candidate | None = None
     conflicts: Answer | None = None
     files: Mapping[str, FileCorrection] = field(default_factory=dict)
@@ -172,6 +185,8 @@ class Lesson:
     """The season that the names gave; `season` and `episode_offset` apply to that one only."""
     season: int | None = None
     episode_offset: int = 0
+    read_last: int = 0
+    """The highest episode that the names gave."""
 
 
 @dataclass(frozen=True)

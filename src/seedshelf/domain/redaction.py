@@ -8,6 +8,8 @@ _URL = re.compile(
     re.IGNORECASE,
 )
 _FIELD = re.compile(r"\b(tr(?:\.\d+)?|ws|passkey|authkey|api_key|token)=[^\s&]+", re.IGNORECASE)
+# What is left of a tracker's URL when it is escaped, wrapped, or written without its scheme.
+_ANNOUNCE = re.compile(r"%3A%2F%2F|(?:/|%2F)(?:announce\b|ann(?:\?|%3F))", re.IGNORECASE)
 # An IMDb or TMDB page is no secret, and tells which film is meant.
 _PUBLIC = re.compile(r"/(?:[a-z]{2}/)?title/tt\d+|/(?:movie|tv)/\d+")
 
@@ -20,4 +22,7 @@ def without_urls(text: str) -> str:
         public = host.endswith(("imdb.com", "themoviedb.org")) and _PUBLIC.match(rest)
         return f"{url['scheme']}://{host}" + (public[0] if public else "/…" if rest[1:] else rest)
 
-    return _FIELD.sub(r"\1=…", _URL.sub(host_only, text))
+    def unless_announce(word: re.Match[str]) -> str:
+        return "…" if _ANNOUNCE.search(word[0]) else word[0]
+
+    return re.sub(r"\S+", unless_announce, _FIELD.sub(r"\1=…", _URL.sub(host_only, text)))

@@ -17,6 +17,10 @@ class LinkStatus(StrEnum):
     """To be removed, last copy or not: a person asked for that."""
 
 
+STANDING = (LinkStatus.MADE, LinkStatus.SHARED)
+"""The links that ought to be in the library."""
+
+
 @dataclass(frozen=True, slots=True)
 class Link:
     root: str

@@ -1,7 +1,7 @@
 """A torrent as a client reports it, in terms that are the same for every client."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import PurePath
 
@@ -24,6 +24,8 @@ class Phase(StrEnum):
 HELD = frozenset({Phase.QUEUED, Phase.STOPPED, Phase.CHECKING, Phase.MOVING})
 """Phases in which the client is not trying to download, so silence means nothing."""
 BROKEN = frozenset({Phase.ERROR, Phase.MISSING_FILES})
+STATUS_LAG = timedelta(seconds=5)
+"""For this long after a command, a client may still show the phase before it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,11 @@ class Torrent:
     peers: int = 0
     availability: float | None = None
     """Whole copies that we and our peers hold between us."""
+
+    @property
+    def is_halted(self) -> bool:
+        """It will not move until it is started again."""
+        return self.phase is Phase.STOPPED or self.phase in BROKEN
 
 
 @dataclass(frozen=True, slots=True)

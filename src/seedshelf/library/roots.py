@@ -15,17 +15,19 @@ def is_marked(root: Path) -> bool:
     return os.path.isfile(root / MARKER)
 
 
-def marked_for(root: Path) -> str | None:
-    """The path that the root had when it was marked."""
+def marked_for(root: Path) -> list[str]:
+    """Every path that the root has had."""
     try:
-        return (root / MARKER).read_text(encoding="utf-8", errors="replace").strip() or None
+        return (root / MARKER).read_text(encoding="utf-8", errors="replace").splitlines()
     except OSError:
-        return None
+        return []
 
 
 def mark(root: Path) -> None:
+    """Earlier paths stay, because links may still be on record under one of them."""
     try:
-        (root / MARKER).write_text(f"{root}\n", encoding="utf-8")
+        with (root / MARKER).open("a", encoding="utf-8") as marker:
+            marker.write("" if str(root) in marked_for(root) else f"{root}\n")
     except FileNotFoundError as error:
         text = say(
             "The library folder {root} does not exist. Mount or create it; seedshelf never creates"

@@ -1,4 +1,4 @@
-"""Looking at downloaded files. Nothing here writes to one."""
+"""Looking at downloaded files, and removing those of a deleted download. None is written to."""
 
 import os
 import stat
@@ -62,8 +62,20 @@ def looks_mounted(folder: Path) -> bool:
         return False
 
 
-def remove_if_empty(folder: Path) -> None:
-    """Remove a torrent's own folder, provided that it holds nothing but empty folders."""
+def found_in(folder: Path, files: Iterable[TorrentFile]) -> set[Path]:
+    """Those of the files that lie in the folder, as regular files of their listed size."""
+    found = set()
+    for file in files:
+        with suppress(OSError, ValueError):
+            stat_source(folder, file)
+            found.add(folder / file.path)
+    return found
+
+
+def remove(folder: Path, files: Iterable[Path]) -> None:
+    """Remove these files of a torrent's own folder, and then whichever folders are empty."""
+    for file in files:
+        file.unlink(missing_ok=True)
     for path, _, _ in os.walk(folder, topdown=False):
         with suppress(OSError):
             os.rmdir(path)

@@ -20,7 +20,7 @@ def title_folders(root: Path) -> list[str]:
 
 def walk(root: Path, folder: str = "") -> Iterator[tuple[str, os.stat_result]]:
     """Everything but folders below `root/folder`, by its path from the root."""
-    for parent, _, names in os.walk(root / folder):
+    for parent, _, names in os.walk(root / folder, followlinks=bool(folder)):
         prefix = Path(parent).relative_to(root)
         for name in names:
             try:

@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from seedshelf.domain.plan import Corrections, FileCorrection, Kind, Lesson, Role
+from seedshelf.domain.plan import Corrections, FileCorrection, Kind, Lesson, Reason, Role
+from seedshelf.domain.text import say
 from seedshelf.recognition.titles import is_generic, title_key
 from seedshelf.recognition.torrent.model import Item, Reading, Work
 
 TITLE_DOUBTS = frozenset({"no_title", "title_mismatch", "no_year", "several_titles"})
+_MOST_NEW_EPISODES = 4
+"""Further on than this, an absolute number may well belong to the next season."""
 
 
 def apply_corrections(reading: Reading, fixes: Corrections) -> None:
@@ -36,8 +39,11 @@ def recall(reading: Reading, lessons: Mapping[str, Lesson]) -> Lesson | None:
         for lesson in filter(None, map(lessons.get, lesson_keys(work))):
             years = {lesson.read_year, work.year}
             if len(years) == 1 or (work.kind is Kind.EPISODE and None in years):
-                same_season = lesson.read_season == read_season(reading)
-                return lesson if same_season else replace(lesson, season=None, episode_offset=0)
+                return (
+                    lesson
+                    if _continues(lesson, reading)
+                    else replace(lesson, season=None, episode_offset=0)
+                )
     return None
 
 
@@ -50,13 +56,27 @@ def with_lesson(fixes: Corrections, lesson: Lesson) -> Corrections:
         year=fixes.year if fixes.year is not None else lesson.year,
         kind=fixes.kind or lesson.kind,
         season=fixes.season if fixes.season is not None else lesson.season,
-        episode_offset=fixes.episode_offset or lesson.episode_offset,
+        episode_offset=lesson.episode_offset
+        if fixes.episode_offset is None
+        else fixes.episode_offset,
     )
 
 
 def read_season(reading: Reading) -> int | None:
     seasons = {item.season for item in reading.videos if item.season and not item.is_absolute}
     return min(seasons, default=None)
+
+
+def read_episodes(reading: Reading) -> list[int]:
+    return [number for item in reading.videos if item.season for number in item.episodes]
+
+
+def _continues(lesson: Lesson, reading: Reading) -> bool:
+    """Whether these episodes lie in the season that the lesson was about."""
+    numbers = read_episodes(reading) or [1]
+    if lesson.read_season != read_season(reading) or min(numbers) + lesson.episode_offset < 1:
+        return False
+    return lesson.read_season is not None or max(numbers) <= lesson.read_last + _MOST_NEW_EPISODES
 
 
 def _correct_work(work: Work, fixes: Corrections) -> None:
@@ -75,21 +95,31 @@ def _correct_work(work: Work, fixes: Corrections) -> None:
 
 
 def _renumber(reading: Reading, items: list[Item], fixes: Corrections) -> None:
-    if fixes.season is None and not fixes.episode_offset:
+    offset = fixes.episode_offset or 0
+    if fixes.season is None and not offset:
         return
     episodes = [i for i in items if i.work and i.work.kind is Kind.EPISODE and not i.date]
     regular = [item for item in episodes if item.season != 0] or episodes
     # A pack of several seasons moves as a whole, so that they do not fall on one another.
     lowest = min((item.season or 0 for item in regular), default=0)
     several = len({item.season for item in regular}) > 1
+    too_low = [n for item in regular for n in item.episodes[:1] if offset < 0 and n + offset < 1]
     for item in regular:
         first = min(item.episodes, default=0)
         if fixes.season is not None:
             item.season = (item.season or 0) - lowest + fixes.season
-        if first + fixes.episode_offset > 0 or not several:
-            item.episodes = tuple(max(0, n + fixes.episode_offset) for n in item.episodes)
+        if first + offset > 0:
+            item.episodes = tuple(number + offset for number in item.episodes)
         item.is_absolute = False
     reading.doubts = [doubt for doubt in reading.doubts if doubt.code != "numbering"]
+    if too_low and not several:
+        text = say(
+            "An offset of {offset} would take episode {episode} below 1, so it was not applied to"
+            " that one. Change the offset.",
+            offset=offset,
+            episode=min(too_low),
+        )
+        reading.doubts.append(Reason("numbering", text))
 
 
 def _join_as_parts(reading: Reading, main: Work) -> None:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from seedshelf.domain.plan import Guess, Kind
+from seedshelf.domain.plan import Guess, Kind, Plan, Role
 from seedshelf.domain.policy import Shelving
 from seedshelf.domain.text import Text, runs, say, shorten
 from seedshelf.recognition.context import read_context, weight
@@ -45,6 +45,17 @@ def name_by_guess(
     is_film = guess.kind is Kind.MOVIE or weight(read) >= 2
     seasons = read.seasons or (() if is_film else season)
     return _phrase(guess.title, replace(read, year=read.year or year, seasons=seasons))
+
+
+def name_by_plan(plan: Plan) -> Text | None:
+    """None unless the plan is of one film or one series."""
+    videos = [file for file in plan.files if file.role is Role.VIDEO]
+    if plan.main is None or len({(file.title, file.year) for file in videos}) > 1:
+        return None
+    seasons = tuple(sorted({file.season for file in videos if file.season and not file.date}))
+    episodes = plan.main.episodes if len(videos) == 1 else ()
+    name = Name((), plan.main.year, seasons, episodes, certainty=Certainty.MARKED)
+    return _phrase(plan.main.title or "", name)
 
 
 def describe_for_model(context: str, source_name: str | None, files: list[str]) -> str:

@@ -195,8 +195,8 @@ def conflict_reasons(files: Sequence[PlannedFile]) -> list[Reason]:
     file, conflict = open_[0]
     text = say(
         "The library already has {existing} ({old_size}) where {new} ({new_size}) belongs"
-        " ({count} in all). Keep the old, or keep both as versions. To replace it, revert or delete"
-        " the earlier download.",
+        " ({count} in all). Keep the old, or keep both as versions. To replace it, undo the earlier"
+        " download, or delete it with its library files.",
         existing=conflict.existing,
         old_size=size(conflict.size),
         new=file.path.rpartition("/")[2],

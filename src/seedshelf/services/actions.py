@@ -9,13 +9,14 @@ from seedshelf.domain.download import Code, Command, Download, Move, State
 from seedshelf.domain.errors import LinkFailed, Refused, Unavailable
 from seedshelf.domain.plan import Reason
 from seedshelf.domain.ports import Clock, TorrentClient
-from seedshelf.domain.shelf import LinkStatus
-from seedshelf.domain.text import say
-from seedshelf.domain.torrent import BROKEN, Phase, Torrent
+from seedshelf.domain.shelf import Link, LinkStatus
+from seedshelf.domain.text import Text, join, say
+from seedshelf.domain.torrent import Torrent
 from seedshelf.services.health import Health, Part
 from seedshelf.services.lookup import locate, require, unreadable
 from seedshelf.services.review import Review
 from seedshelf.services.shelver import OURS, Shelver
+from seedshelf.store.downloads import Effect
 from seedshelf.store.links import marking, unsharing
 from seedshelf.store.moves import Changes
 from seedshelf.store.plans import saving
@@ -23,6 +24,10 @@ from seedshelf.store.store import Store
 
 _PATIENCE = 3
 """Seconds that a retry waits for the client before it treats the torrent as unknown."""
+_OTHER_CLIENT = say(
+    "Its torrent and downloaded files belong to another torrent client, and stay."
+    " Remove them there."
+)
 
 
 class Actions:
@@ -79,7 +84,9 @@ class Actions:
             case Action.CANCEL:
                 return await self._cancel(download, actor)
             case Action.APPROVE:
-                return await self._review.approve(download, actor)
+                live = self._health.live.get(download.id)
+                is_whole = live is None or live.finished  # Not so while the client checks it.
+                return await self._review.approve(download, actor, may_link=is_whole)
             case Action.REVERT:
                 return await self._revert(download, actor)
             case Action.RELINK:
@@ -105,7 +112,7 @@ class Actions:
         # unnoticed. The add step sorts those out.
         is_healthy = (
             torrent is not None
-            and torrent.phase not in (*BROKEN, Phase.STOPPED)
+            and not torrent.is_halted
             and download.client == self._client.kind
             and not (download.command or download.released or download.add_pending)
             and not (download.error_code is Code.LINK_FAILED and await self._lost_files(torrent))
@@ -142,9 +149,10 @@ class Actions:
 
     async def _revert(self, download: Download, actor: str) -> Download | None:
         async with self._shelver.locks[download.id]:
-            found = await self._shelver.inspect(
-                download.id, await self._store.links.of(download.id)
-            )
+            if live := self._health.live.get(download.id):
+                await self._shelver.follow_sources(download.id, live.save_path)
+            links = await self._store.links.of(download.id)
+            found = await self._shelver.inspect(download.id, links)
             if last := await self._shelver.last_copies(found.present):
                 text = say(
                     "{target} is the last copy: its source {source} is not whole on disk. Nothing"
@@ -154,20 +162,14 @@ class Actions:
                     source=last[0].source,
                 )
                 raise Refused("last_copy", text)
-            step = Move(
-                State.REVERTED, say("Taken off the shelf. The downloaded files are untouched.")
-            )
+            done = say("Taken off the shelf. The downloaded files are untouched.")
+            step = Move(State.REVERTED, join(done, *await self._left_behind(found.present)))
             undo = marking(LinkStatus.UNDO, *OURS)
             reverted = await self._downloads.move(download, step, actor, undo, unsharing)
             await self._clear(download)
         return reverted
 
     async def _relink(self, download: Download, actor: str) -> Download | None:
-        if download.client != self._client.kind:
-            text = say(
-                "This download was made with another torrent client, so it is left as it is."
-            )
-            raise Refused("other_client", text)
         if download.state is State.TARGET_MISSING:
             step = Move(State.LINKING, say("Putting back what is gone."))
             return await self._downloads.move(download, step, actor)
@@ -192,21 +194,36 @@ class Actions:
                 if library:
                     raise
                 remaining = ours
-            if remaining and not library:
-                text = say("Deleted from the client. The library now holds the only copy.")
-                step, effects = Move(State.ORPHANED, text), []
-            else:
-                text = say("Deleted, with its library files.") if remaining else say("Deleted.")
-                step, effects = (
-                    Move(State.DELETED, text),
-                    [marking(LinkStatus.PURGE, *OURS), unsharing],
-                )
             changes: Changes = {**_owing(download, Command.REMOVE), "released": True}
+            effects: list[Effect] = []
+            if remaining and not library:
+                state, told = (
+                    State.ORPHANED,
+                    [say("Deleted from the client. The library now holds the only copy.")],
+                )
+            else:
+                state, effects = State.DELETED, [marking(LinkStatus.PURGE, *OURS), unsharing]
+                told = [say("Deleted, with its library files.") if remaining else say("Deleted.")]
+                told += await self._left_behind(remaining)
+            if download.client not in (None, self._client.kind):
+                changes, told[0] = {"released": True}, _OTHER_CLIENT
+            step = Move(state, join(*told))
             deleted = await self._downloads.move(
                 download, step, actor, *effects, notify=False, **changes
             )
             await self._clear(download)
         return deleted
+
+    async def _left_behind(self, links: list[Link]) -> list[Text]:
+        if not (changed := await self._shelver.no_longer_ours(links)):
+            return []
+        text = say(
+            "{file} was left in the library ({count} in all): it is no longer the file that"
+            " seedshelf put there.",
+            file=changed[0].target,
+            count=len(changed),
+        )
+        return [text]
 
     async def _clear(self, download: Download) -> None:
         with suppress(Unavailable, LinkFailed):  # It is on record, so the worker keeps at it.

@@ -9,7 +9,7 @@ from seedshelf.domain.plan import Kind
 from seedshelf.domain.ports import MediaServer, TorrentClient
 from seedshelf.domain.text import Text, say
 from seedshelf.library.roots import try_link
-from seedshelf.services.health import Condition, Health, Part
+from seedshelf.services.health import Condition, Health, Part, part_of
 from seedshelf.services.research import Research
 from seedshelf.services.roots import PARTS, Roots
 
@@ -43,7 +43,7 @@ class Checkup:
         if research.metadata:
             self.checks[Part.METADATA] = research.metadata.check
         for server in servers:
-            self.checks[Part(server.name.lower())] = self._server_check(server)
+            self.checks[part_of(server)] = self._server_check(server)
 
     async def run(self, *parts: Part) -> None:
         """The results go into `Health`. With no parts named, all are tried."""

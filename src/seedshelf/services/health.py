@@ -7,7 +7,7 @@ from enum import StrEnum
 import structlog
 
 from seedshelf.domain.errors import SeedshelfError
-from seedshelf.domain.ports import Clock
+from seedshelf.domain.ports import Clock, MediaServer
 from seedshelf.domain.text import Text, say
 from seedshelf.domain.torrent import Torrent
 
@@ -43,9 +43,11 @@ LABELS = {
     Part.TELEGRAM: Text("Telegram"),
     Part.NOTICES: say("Notices"),
 }
-NOTICED = (Part.CLIENT, Part.MOVIES, Part.SERIES, Part.DOWNLOADS)
-"""An outage of one of these is worth a notice."""
-ESSENTIAL = (*NOTICED, Part.HARDLINKS, Part.DATABASE)
+ESSENTIAL = (Part.CLIENT, Part.MOVIES, Part.SERIES, Part.DOWNLOADS, Part.HARDLINKS, Part.DATABASE)
+
+
+def part_of(server: MediaServer) -> Part:
+    return Part(server.name.lower())
 
 
 @dataclass(frozen=True)

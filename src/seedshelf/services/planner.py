@@ -20,6 +20,8 @@ from seedshelf.services.research import Research
 from seedshelf.services.roots import Roots
 from seedshelf.store.store import Store
 
+_WITHOUT_METADATA = say("TMDB could not be reached, so this was recognised without it.")
+
 
 class Planner:
     def __init__(self, store: Store, roots: Roots, research: Research, shelving: Shelving) -> None:
@@ -50,11 +52,12 @@ class Planner:
 
         occupants = {folder: await self._occupants(download, record, folder) for folder in folders}
         plan = await asyncio.to_thread(draft.finish, lookups, occupants)
-        if not ask:
-            plan = replace(plan, remarks=record.plan.remarks)
-        elif not answered:
-            remark = say("TMDB could not be reached, so this was recognised without it.")
-            plan = replace(plan, remarks=(remark,))
+        remarks = []
+        if not answered or (not ask and _WITHOUT_METADATA in record.plan.remarks):
+            remarks.append(_WITHOUT_METADATA)
+        if lesson and draft.fixes != record.corrections:
+            remarks.append(say("An earlier correction of this title was applied."))
+        plan = replace(plan, remarks=tuple(remarks))
         return replace(record, plan=plan, lookups=lookups, stale=False)
 
     async def lessons(self, download: Download, record: PlanRecord) -> dict[str, Lesson]:
@@ -79,7 +82,8 @@ class Planner:
             read_year=work.year,
             read_season=corrections.read_season(reading),
             season=fixes.season,
-            episode_offset=fixes.episode_offset,
+            episode_offset=fixes.episode_offset or 0,
+            read_last=max(corrections.read_episodes(reading), default=0),
         )
         return dict.fromkeys(corrections.lesson_keys(work), lesson)
 

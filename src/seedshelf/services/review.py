@@ -1,6 +1,7 @@
 """Looking at a plan, correcting it and approving it."""
 
 from dataclasses import replace
+from gettext import NullTranslations
 
 from seedshelf.domain.actions import PLAN_IS_OPEN
 from seedshelf.domain.download import Download, Move, State
@@ -8,6 +9,7 @@ from seedshelf.domain.errors import BadInput, NotFound, Refused
 from seedshelf.domain.plan import CONFLICT, Corrections, FileCorrection, PlanRecord
 from seedshelf.domain.text import say
 from seedshelf.recognition import media
+from seedshelf.recognition.display import name_by_plan
 from seedshelf.recognition.names.parse import parse_name
 from seedshelf.recognition.titles import title_key
 from seedshelf.recognition.torrent.roles import possible_roles
@@ -16,12 +18,16 @@ from seedshelf.services.lookup import require
 from seedshelf.services.patch import FilePatch, Patch
 from seedshelf.services.planner import Planner
 from seedshelf.services.research import Research
+from seedshelf.store.links import following
 from seedshelf.store.plans import saving
 from seedshelf.store.store import Store
 
 
 class Review:
-    def __init__(self, store: Store, planner: Planner, research: Research) -> None:
+    def __init__(
+        self, store: Store, planner: Planner, research: Research, catalogue: NullTranslations
+    ) -> None:
+        self._catalogue = catalogue
         self._store = store
         self._planner = planner
         self._research = research
@@ -59,23 +65,26 @@ class Review:
             await self._store.downloads.note(download_id, say("The plan was corrected."), actor)
         return record
 
-    async def approve(self, download: Download, actor: str) -> Download | None:
+    async def approve(self, download: Download, actor: str, *, may_link: bool) -> Download | None:
         """None if the download has moved since it was read."""
         async with self.locks[download.id]:
             record = await self.get(download.id)
-            if record.stale and record.plan.has(CONFLICT):
+            if record.plan.has(CONFLICT):  # What was in the way may have been removed by hand.
                 record = await self._planner.plan(download, record, ask=False)
             if conflict := next((r for r in record.plan.reasons if r.code == CONFLICT), None):
                 text = say("Answer the conflict first. {conflict}", conflict=conflict.message)
                 raise Refused("conflict_unanswered", text)
             lessons = await self._planner.lessons(download, record)
+            if record.corrections != Corrections() and (name := name_by_plan(record.plan)):
+                await self._store.downloads.set_name(download.id, name.render(self._catalogue))
             plan = replace(record.plan, reasons=())
-            record = replace(record, plan=plan, approved=True, held=False, stale=False)
+            waits = download.state is State.REVIEW and not may_link
+            record = replace(record, plan=plan, approved=True, held=False, stale=waits)
             approved = say("The plan was approved.")
-            if download.state is State.REVIEW:
+            if download.state is State.REVIEW and may_link:
                 step = Move(State.LINKING, approved)
                 return await self._store.downloads.move(
-                    download, step, actor, saving(record, lessons)
+                    download, step, actor, saving(record, lessons), following(plan)
                 )
             if not await self._store.plans.save(download, record, lessons):
                 return None
@@ -84,6 +93,10 @@ class Review:
 
     async def _open(self, download_id: int) -> Download:
         download = await require(self._store, download_id)
+        if download.state is State.REVERTED:
+            raise Refused(
+                "not_allowed", say("Relink it first: that opens the plan for correction.")
+            )
         if download.state not in PLAN_IS_OPEN:
             text = say(
                 "The plan of download {id} can't be changed while it is {state}. For one that is"

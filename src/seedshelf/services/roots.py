@@ -47,8 +47,12 @@ class Roots:
             return
         if root not in self.paths.values():
             raise roots.offline(root)
+
         # The same disk under a new path, as after a move into a container, keeps its links.
-        former = await asyncio.to_thread(roots.marked_for, root)
-        moved = former in known and not await asyncio.to_thread(roots.is_marked, Path(former or ""))
+        def former_path() -> str | None:
+            left = (each for each in roots.marked_for(root) if not roots.is_marked(Path(each)))
+            return next((each for each in left if each in known), None)
+
+        former = await asyncio.to_thread(former_path)
         await asyncio.to_thread(roots.mark, root)
-        await self._store.links.add_root(str(root), former if moved else None)
+        await self._store.links.add_root(str(root), former)

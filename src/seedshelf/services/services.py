@@ -63,10 +63,10 @@ class Services:
         self.planner = Planner(store, self.roots, self.research, policy.shelving)
         self.shelver = Shelver(store, self.roots, copy=policy.copy)
         self.intake = Intake(store, outside.read_metainfo)
-        self.review = Review(store, self.planner, self.research)
+        self.review = Review(store, self.planner, self.research, policy.catalogue)
         self.actions = Actions(store, self.client, health, self.review, self.shelver, clock)
         self.account = Account(store, clock)
-        self.views = Views(store, health, clock)
+        self.views = Views(store, health, self.client.kind, clock)
         self.checkup = Checkup(
             health,
             self.client,

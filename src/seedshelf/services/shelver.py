@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from seedshelf.domain.download import Download
 from seedshelf.domain.errors import LinkFailed
@@ -88,6 +88,21 @@ class Shelver:
             return [link for link in ours if not sources.is_whole(link.source, link.size)]
 
         return await asyncio.to_thread(find)
+
+    async def no_longer_ours(self, links: Sequence[Link]) -> list[Link]:
+        """Those that are there, but were changed or replaced, and so will not be removed."""
+        ours = [link for link in links if link.status in OURS]
+        return await asyncio.to_thread(lambda: [x for x in ours if not linking.is_in_place(x)])
+
+    async def follow_sources(self, download_id: int, folder: PurePath) -> None:
+        """The client may have moved a torrent's files since they were linked."""
+        links = await self._store.links.of(download_id)
+        moved = [replace(x, source=at) for x in links if (at := str(folder / x.path)) != x.source]
+        whole = await asyncio.to_thread(
+            lambda: [x for x in moved if sources.is_whole(x.source, x.size)]
+        )
+        if whole:
+            await self._store.links.follow(download_id, whole)
 
     async def clear(self, download_id: int) -> None:
         """Remove the links that are marked for it, and the empty folders that we made."""

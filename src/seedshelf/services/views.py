@@ -9,8 +9,8 @@ from seedshelf.domain.download import Download, Event, State
 from seedshelf.domain.labels import describe_progress
 from seedshelf.domain.patience import idle_time
 from seedshelf.domain.ports import Clock
-from seedshelf.domain.shelf import Link, LinkStatus
-from seedshelf.domain.text import Text
+from seedshelf.domain.shelf import STANDING, Link
+from seedshelf.domain.text import Text, say
 from seedshelf.domain.torrent import Phase, Torrent
 from seedshelf.services.health import Health
 from seedshelf.services.lookup import require
@@ -50,7 +50,8 @@ class Page:
 
 
 class Views:
-    def __init__(self, store: Store, health: Health, clock: Clock) -> None:
+    def __init__(self, store: Store, health: Health, client: str, clock: Clock) -> None:
+        self._client = client
         self._store = store
         self._health = health
         self._clock = clock
@@ -76,12 +77,20 @@ class Views:
                     actions=allowed_actions(download, status is not None and not status.approved),
                     live=live,
                     idle=idle_time(download, live, self._clock()) if live and is_idle else None,
-                    problem=download.error or self._health.problems.get(download.id),
+                    problem=self._problem(download),
                     has_plan=status is not None,
                     will_ask=status is not None and status.review,
                 )
             )
         return views
+
+    def _problem(self, download: Download) -> Text | None:
+        if download.state is State.DOWNLOADING and download.client != self._client:
+            return say(
+                "It was started with another torrent client, so it is not followed. To go on with"
+                " this one, cancel it and press Retry."
+            )
+        return download.error or self._health.problems.get(download.id)
 
     async def page(
         self, states: Collection[State], query: str = "", before: int | None = None, limit: int = 50
@@ -104,5 +113,4 @@ class Views:
         return next(event.message for event in reversed(events) if event.before != event.after)
 
     async def links(self, download_id: int) -> list[Link]:
-        standing = (LinkStatus.MADE, LinkStatus.SHARED)
-        return [link for link in await self._store.links.of(download_id) if link.status in standing]
+        return [link for link in await self._store.links.of(download_id) if link.status in STANDING]

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from seedshelf.domain.errors import StartupError, Unavailable
+from seedshelf.domain.errors import StartupError, StorageFault
 from seedshelf.domain.ports import Clock
 from seedshelf.domain.text import say
 from seedshelf.store.schema import migrate
@@ -55,7 +55,7 @@ class Database:
         return await asyncio.wrap_future(self._readers.submit(self._run, "BEGIN", work))
 
     async def probe(self) -> None:
-        """Raises `Unavailable` unless a write gets through."""
+        """Raises `StorageFault` unless a write gets through."""
 
         def rewrite_version(db: Connection) -> None:
             db.execute(f"PRAGMA user_version = {db.execute('PRAGMA user_version').fetchone()[0]}")
@@ -82,7 +82,7 @@ class Database:
                 path=str(self.path.parent),
                 cause=str(error),
             )
-            raise Unavailable("storage", text) from error
+            raise StorageFault(text) from error
 
     def _connection(self) -> Connection:
         if not hasattr(self._local, "db"):

@@ -120,7 +120,7 @@ class Downloads(Table):
         )
         return identity.create(db, found, first, WORKER, self.now(), changes)
 
-    async def claim(self, download: Download, hashes: Hashes) -> Download | None:
+    async def learn_hashes(self, download: Download, hashes: Hashes) -> Download | None:
         """Learn a torrent's other hash. None if that shows it to be another download's."""
         if download.hashes.merge(hashes) == download.hashes:
             return download
@@ -132,10 +132,6 @@ class Downloads(Table):
     @writes
     def add_context(self, db: Connection, download_id: int, context: str) -> Download:
         return identity.add_context(db, moves.fetch(db, download_id), context)
-
-    @writes
-    def keep_source(self, db: Connection, download_id: int, source: Source) -> None:
-        identity.keep_source(db, download_id, source)
 
     @writes
     def _catch(self, db: Connection, sent: Submission, author: str) -> tuple[Download, bool]:
@@ -183,9 +179,9 @@ class Downloads(Table):
         return select_downloads(db, "WHERE state = 'catched' AND name IS NOT NULL ORDER BY id")
 
     @reads
-    def unnamed(self, db: Connection, state: State) -> list[int]:
-        sql = "SELECT id FROM downloads WHERE state = ? AND name IS NULL ORDER BY id"
-        return [row[0] for row in db.execute(sql, (state,))]
+    def unnamed(self, db: Connection) -> list[int]:
+        sql = "SELECT id FROM downloads WHERE state = 'catched' AND name IS NULL ORDER BY id"
+        return [row[0] for row in db.execute(sql)]
 
     @reads
     def with_code(self, db: Connection, code: Code) -> list[Download]:

@@ -34,7 +34,7 @@ def create(
     inherited: dict[str, object] = {}
     for old in earlier:
         hashes = hashes.merge(old.hashes)
-        inherited = {"folder": old.folder, "owned": old.owned, "added_on": old.added_on}
+        inherited = {name: getattr(old, name) for name in ("client", "folder", "owned", "added_on")}
     download_id = insert(
         db,
         "downloads",

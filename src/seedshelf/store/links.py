@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterable
 from sqlite3 import Connection, Row
 
-from seedshelf.domain.download import Download
+from seedshelf.domain.download import WORKER, Download, Move, State
+from seedshelf.domain.plan import Plan
 from seedshelf.domain.shelf import Link, LinkStatus
+from seedshelf.domain.text import say
 from seedshelf.store import moves
 from seedshelf.store.database import Table, reads, writes
 from seedshelf.store.downloads import Effect
-from seedshelf.store.rows import as_list
+from seedshelf.store.rows import as_list, select_downloads
 
 
 def marking(status: LinkStatus, *before: LinkStatus) -> Effect:
@@ -22,6 +24,21 @@ def marking(status: LinkStatus, *before: LinkStatus) -> Effect:
 
 def unsharing(db: Connection, download: Download) -> None:
     db.execute("DELETE FROM links WHERE download_id = ? AND status = 'shared'", (download.id,))
+
+
+def following(plan: Plan) -> Effect:
+    """A plan that is approved anew takes back whichever links it no longer has."""
+    targets = {file.path: file.target for file in plan.files}
+
+    def take_back(db: Connection, download: Download) -> None:
+        unsharing(db, download)
+        rows = db.execute("SELECT path, target FROM links WHERE download_id = ?", (download.id,))
+        db.executemany(
+            "UPDATE links SET status = 'undo' WHERE download_id = ? AND path = ?",
+            [(download.id, path) for path, target in rows if targets.get(path) != target],
+        )
+
+    return take_back
 
 
 def settling(links: Collection[Link]) -> Effect:
@@ -39,6 +56,17 @@ def settling(links: Collection[Link]) -> Effect:
                 if link.status is LinkStatus.MADE
             ],
         )
+
+        emptied = select_downloads(
+            db,
+            "WHERE (infohash_v1 = ? OR infohash_v2 = ?) AND state = 'orphaned' AND superseded_by"
+            " AND NOT EXISTS (SELECT 1 FROM links WHERE download_id = id)",
+            download.hashes.v1,
+            download.hashes.v2,
+        )
+        passed = say("Its library files have passed to download {id}.", id=download.id)
+        for older in emptied:
+            moves.move(db, older, Move(State.DELETED, passed), WORKER, download.updated_at, {})
 
     return settle
 
@@ -91,8 +119,8 @@ class Links(Table):
     @writes
     def follow(self, db: Connection, download_id: int, renamed: Collection[Link]) -> None:
         db.executemany(
-            "UPDATE links SET target = ? WHERE download_id = ? AND path = ?",
-            [(link.target, download_id, link.path) for link in renamed],
+            "UPDATE links SET target = ?, source = ? WHERE download_id = ? AND path = ?",
+            [(link.target, link.source, download_id, link.path) for link in renamed],
         )
 
     @writes

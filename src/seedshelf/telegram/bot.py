@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import structlog
 
-from seedshelf.domain.errors import SeedshelfError, Unavailable
+from seedshelf.domain.errors import SeedshelfError, StorageFault, Unavailable
 from seedshelf.domain.text import Text, say
 from seedshelf.services.health import Part
 from seedshelf.services.languages import LANGUAGES, catalogue
@@ -33,7 +33,6 @@ class TelegramBot:
         self._conflict: Unavailable | None = None
         self._tasks: list[asyncio.Task[None]] = []
         self.channel = TelegramChannel(chatting)
-        chatting.services.checkup.checks[Part.TELEGRAM] = self.check
 
     def start(self) -> None:
         dispatch = self._dispatch
@@ -75,7 +74,9 @@ class TelegramBot:
             self._description = None
             if error.code == "conflict":
                 self._conflict = Unavailable(error.code, error.text)
-            self._health.down(Part.DATABASE if error.code == "storage" else Part.TELEGRAM, error)
+            self._health.down(
+                Part.DATABASE if isinstance(error, StorageFault) else Part.TELEGRAM, error
+            )
             raise
         self._health.up(Part.TELEGRAM, self._description)
 

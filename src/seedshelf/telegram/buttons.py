@@ -29,7 +29,7 @@ class Buttons:
         api, post = self._chatting.api, await self._chatting.post_for(chat_id)
         answer, is_refusal = None, False
         try:
-            answer = await self._carry_out(Press.read(query.data), post, author)
+            answer = await self._carry_out(query, post, author)
         except SeedshelfError as error:
             answer, is_refusal = error.text, True
         finally:
@@ -40,8 +40,9 @@ class Buttons:
             with suppress(Rejected, Unavailable):
                 await api.edit(chat_id, query.message.message_id, post)
 
-    async def _carry_out(self, press: Press | None, post: Post, author: str) -> Text | None:
+    async def _carry_out(self, query: CallbackQuery, post: Post, author: str) -> Text | None:
         """What is written into `post` replaces the button's message."""
+        press = Press.read(query.data)
         if press is None:
             return None
         if press.verb == LIST:
@@ -56,11 +57,21 @@ class Buttons:
         if not is_stale:
             await self._apply(press, plan, author)
         view = await self._services.views.get(press.number)
-        await portray(self._chatting, post, view)
         state = labels.STATES[view.download.state]
+        if is_stale or view.download.revision == download.revision:
+            await portray(self._chatting, post, view)
+        elif press.verb in list(Action) and not await self._is_card(query, download.id):
+            # Only the card is kept up to date, so this one must say nothing that will go stale.
+            post.add(view.download.label, "b", 200)
+            post.add(f"✓ {post.render(labels.ACTIONS[Action(press.verb)])}")
         if is_stale:
             return say("That button is out of date. Now: {state}.", state=state)
         return None if view.download.state is State.REVIEW else state
+
+    async def _is_card(self, query: CallbackQuery, download_id: int) -> bool:
+        pressed = query.message and (query.message.chat.id, query.message.message_id)
+        cards = await self._services.store.chats.cards([download_id])
+        return any((card.chat_id, card.message_id) == pressed for card in cards)
 
     async def _apply(self, press: Press, plan: Plan | None, author: str) -> None:
         if press.verb in (

@@ -9,7 +9,7 @@ from telegram import CallbackQuery, Chat, Message, User
 
 from seedshelf.domain.errors import BadInput, SeedshelfError
 from seedshelf.domain.source import not_a_source
-from seedshelf.domain.text import Text, say
+from seedshelf.domain.text import Text, join, say
 from seedshelf.services.languages import catalogue
 from seedshelf.telegram.buttons import Buttons
 from seedshelf.telegram.cards import Cards
@@ -22,6 +22,7 @@ log = structlog.get_logger()
 
 Chore = Callable[[], Awaitable[object]]
 UNEXPECTED = say("Something went wrong in seedshelf. Its log has the details.")
+_USE_REPLY = say("To say something about a download, use Reply on its message.")
 
 
 class Dispatch:
@@ -53,7 +54,10 @@ class Dispatch:
         elif text and (subject := await self._messages.subject_of(message)):
             self._later(chat_id, partial(self._messages.reply_to, subject, message, text, author))
         elif is_addressed:
-            self.tell(message, not_a_source(text).text if text else HELP)
+            self.tell(
+                message,
+                join(not_a_source(text).text, _USE_REPLY, separator="\n\n") if text else HELP,
+            )
 
     def press(self, query: CallbackQuery) -> None:
         user = query.from_user

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import structlog
 from telegram import Message, Update
 
-from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.errors import StorageFault, Unavailable
 from seedshelf.domain.text import say
 from seedshelf.telegram.api import Api
 from seedshelf.telegram.dispatch import UNEXPECTED, Dispatch
@@ -55,7 +55,7 @@ class Polling:
             await self._dispatch.message(message, text)
         except Unavailable as error:
             self._failures += 1
-            if error.code == "storage" or self._failures < _TRIES_FOR_A_FILE:
+            if isinstance(error, StorageFault) or self._failures < _TRIES_FOR_A_FILE:
                 raise
             again = say("I could not fetch this file. Send it again. {cause}", cause=error.text)
             self._dispatch.tell(message, again)

@@ -68,8 +68,7 @@ def _summarise(post: Post, plan: Plan) -> None:
     folders: dict[str, list[PlannedFile]] = {}
     for file in plan.files:
         if file.target and file.role is Role.VIDEO:
-            depth = 2 if file.kind is Kind.EPISODE else 1
-            folders.setdefault("/".join(file.target.split("/")[:depth]), []).append(file)
+            folders.setdefault(file.folder, []).append(file)
     for folder, videos in sorted(folders.items())[:_MOST_FOLDERS]:
         post.add(f"{folder}/", "code", 130).add(_contents(videos), limit=80)
     if more := len(folders) - min(len(folders), _MOST_FOLDERS):
@@ -82,7 +81,7 @@ def _summarise(post: Post, plan: Plan) -> None:
         post.add(join(*rest, separator=" · "))
     if folders:
         hint = say(
-            "To correct it, reply with the title, the year or the season: Salt Road, season 2"
+            "To correct it, reply with the title, the year or the season, such as “season 2”."
         )
         post.add().add(hint, "i")
 

@@ -1,6 +1,5 @@
 """What a button carries, in far fewer than Telegram's 64 bytes."""
 
-import hashlib
 import re
 from dataclasses import dataclass
 from typing import Self
@@ -30,8 +29,4 @@ class Press:
 
 
 def standing(download: Download, plan: Plan | None) -> str:
-    """A plan changes without a move, and nobody should approve one that they have not seen."""
-    if plan is None:
-        return str(download.revision)
-    shown = [(f.target, f.conflict) for f in plan.files], [each.id for each in plan.candidates]
-    return f"{download.revision}.{hashlib.sha256(ascii(shown).encode()).hexdigest()[:8]}"
+    return f"{download.revision}.{plan.fingerprint if plan else ''}"

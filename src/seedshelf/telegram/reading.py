@@ -16,6 +16,19 @@ _KINDS = {
     **dict.fromkeys(("film", "movie", "фильм"), Kind.MOVIE),
     **dict.fromkeys(("series", "сериал"), Kind.EPISODE),
 }
+_NOT_TITLES = (
+    "ok",
+    "okay",
+    "yes",
+    "no",
+    "approve",
+    "thanks",
+    "ок",
+    "да",
+    "нет",
+    "верно",
+    "спасибо",
+)
 _OFFSET = re.compile(r"(?:episode )?(?:offset|сдвиг)(?: серий)?:? ?([-+−]?[0-9]{1,4})\b", re.I)
 
 
@@ -54,10 +67,14 @@ def joined(first: str, second: str) -> str:
 def read_correction(text: str) -> Patch | None:
     """`Salt Road 2021`, `season 2`, `2019`, `series`, `offset -12`. None for a whole post."""
     text = text.strip()
+    if text.lower().strip("!. ") in _NOT_TITLES:
+        return Patch()
     if kind := _KINDS.get(text.lower()):
         return Patch(kind=kind)
-    if re.fullmatch(r"(?:18|19|20)[0-9]{2}", text):
-        return Patch(year=int(text))
+    if year := re.fullmatch(
+        r"(?:year|год)?:? ?((?:18|19|20)[0-9]{2})(?: ?г(?:од|\.)?)?", text, re.I
+    ):
+        return Patch(year=int(year[1]))
     if re.fullmatch(r"[0-9]{1,2}", text):
         return Patch(season=int(text), kind=Kind.EPISODE)
     offset = _OFFSET.search(text)

@@ -4,20 +4,18 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from seedshelf.domain.download import Code, Download, Move, State
-from seedshelf.domain.errors import Rejected, Unavailable
+from seedshelf.domain.errors import Rejected, StorageFault, Unavailable
 from seedshelf.domain.hashes import HashIndex
+from seedshelf.domain.ownership import is_ours
 from seedshelf.domain.patience import is_overdue, waiting_for
-from seedshelf.domain.reconciliation import is_ours
 from seedshelf.domain.text import Text, say, span
-from seedshelf.domain.torrent import BROKEN, Phase, Torrent
+from seedshelf.domain.torrent import BROKEN, STATUS_LAG, Torrent
 from seedshelf.recognition.filenames import safe
 from seedshelf.services.health import Part
 from seedshelf.services.lookup import locate, unreadable
 from seedshelf.services.services import Services
 from seedshelf.worker.jobs import Guard
 
-_STATUS_LAG = timedelta(seconds=5)
-"""For this long after a command, qBittorrent may still show the state before it."""
 _SOON = timedelta(seconds=1)
 
 
@@ -56,9 +54,9 @@ class Adding:
                 if not self._guard.is_resting(download.id):
                     async with self._guard.around(download.id):
                         await self._advance(download, found.get(download.hashes))
+        except StorageFault:
+            raise
         except Unavailable as error:
-            if error.code == "storage":
-                raise
             self._services.health.down(Part.CLIENT, error)
             self._attempts.clear()
             for download in waiting:
@@ -113,6 +111,11 @@ class Adding:
             )
         except Rejected as error:
             refusal = error.text
+        except Unavailable as error:
+            # The client has just answered, so this may be about one torrent: a proxy's 413, say.
+            if error.code != "bad_answer":
+                raise
+            refusal = error.text
         self.expects_news |= refusal is None or download.id not in self._attempts
         self._attempts[download.id] = _Attempt(
             download.revision, self._services.clock(), refusal=refusal
@@ -130,16 +133,17 @@ class Adding:
         return recorded is not None
 
     async def _attach(self, download: Download, torrent: Torrent, attempt: _Attempt | None) -> None:
-        if await self._downloads.claim(download, torrent.hashes) is None:
+        if await self._downloads.learn_hashes(download, torrent.hashes) is None:
             return
         now = self._services.clock()
-        is_unwell = torrent.phase in BROKEN or torrent.phase is Phase.STOPPED
         if attempt and attempt.is_healing:
             # Attach only once the cure shows, or the old error would fail it all over again.
-            if is_unwell and abs(now - attempt.at) < max(_STATUS_LAG, self._timing.confirm_after):
-                self.expects_news |= now - attempt.at < _STATUS_LAG
+            if torrent.is_halted and abs(now - attempt.at) < max(
+                STATUS_LAG, self._timing.confirm_after
+            ):
+                self.expects_news |= now - attempt.at < STATUS_LAG
                 return
-        elif await self._heal(download, torrent, is_unwell):
+        elif await self._heal(download, torrent):
             return
         step = Move(State.DOWNLOADING, say("The client has the torrent."))
         attached = await self._downloads.move(
@@ -155,13 +159,13 @@ class Adding:
         if attached:
             self._services.health.live[download.id] = torrent
 
-    async def _heal(self, download: Download, torrent: Torrent, is_unwell: bool) -> bool:
+    async def _heal(self, download: Download, torrent: Torrent) -> bool:
         """Whether the torrent needed a cure, which is now on its way."""
         lost_files = await unreadable(self._client, torrent) is not None
         supply = not torrent.has_metadata and not download.add_pending
         if supply and (await self._downloads.source(download.id)).torrent:
             await self._add(download)  # It is refused as a duplicate, yet supplies the metadata.
-        if not is_unwell and not lost_files:
+        if not torrent.is_halted and not lost_files:
             return False
         # Recorded first, so that a cancel which lands meanwhile stops it again.
         if await self._downloads.update(download, client=self._client.kind):

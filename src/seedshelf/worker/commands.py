@@ -1,22 +1,22 @@
 """Carrying out the stops and removals that are on record."""
 
 import asyncio
+from collections.abc import Set
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
+from pathlib import PurePath
 
 from seedshelf.domain.download import Code, Command, Download
-from seedshelf.domain.errors import Rejected, Unavailable
-from seedshelf.domain.reconciliation import is_ours
-from seedshelf.domain.text import say
-from seedshelf.domain.torrent import BROKEN, Phase, Torrent
-from seedshelf.library.sources import remove_if_empty
+from seedshelf.domain.errors import Rejected, StorageFault, Unavailable
+from seedshelf.domain.ownership import in_own_folder, is_ours
+from seedshelf.domain.text import Text, say
+from seedshelf.domain.torrent import STATUS_LAG, Torrent
+from seedshelf.library import sources
 from seedshelf.services.health import Part
 from seedshelf.services.lookup import locate
 from seedshelf.services.services import Services
 from seedshelf.store.moves import Changes
 from seedshelf.worker.jobs import Guard
-
-_STATUS_LAG = timedelta(seconds=3)
 
 
 class Commands:
@@ -45,9 +45,9 @@ class Commands:
             for download in ours:
                 async with self._guard.around(download.id):
                     await self._carry_out(download, found.get(download.hashes))
+        except StorageFault:
+            raise
         except Unavailable as error:
-            if error.code == "storage":
-                raise
             self._services.health.down(Part.CLIENT, error)
 
     async def _carry_out(self, download: Download, torrent: Torrent | None) -> None:
@@ -63,7 +63,7 @@ class Commands:
                 await self._tidy(download)
                 await self._finish(download)
             return
-        if await self._downloads.claim(download, torrent.hashes) is None:
+        if await self._downloads.learn_hashes(download, torrent.hashes) is None:
             return
         if download.command is Command.SUPPLY:
             await self._supply(download, torrent)
@@ -75,10 +75,10 @@ class Commands:
             await self._remove(download, torrent)
         elif torrent.finished and download.error_code is not Code.UNSAFE_CONTENT:
             await self._finish(download, torrent)  # It goes on seeding.
-        elif is_first or torrent.phase not in (Phase.STOPPED, *BROKEN):
+        elif is_first or not torrent.is_halted:
             # Sent even if it looks stopped: a start of ours may not be showing yet.
             await self._client.stop(torrent)
-        elif waited >= _STATUS_LAG:
+        elif waited >= STATUS_LAG:
             await self._finish(download, torrent)
 
     async def _supply(self, download: Download, torrent: Torrent) -> None:
@@ -93,27 +93,38 @@ class Commands:
         await self._finish(download)
 
     async def _remove(self, download: Download, torrent: Torrent) -> None:
-        shared = await self._shares_files(torrent)
-        await self._client.remove(torrent, with_files=not shared)
+        files = {torrent.save_path / file.path for file in await self._client.files(torrent)}
+        reason = await self._reason_to_keep(download, files, torrent)
+        await self._client.remove(torrent, with_files=reason is None)
         if download.add_pending:
             await self._downloads.update(download, add_pending=False)
-        if shared:
-            note = say("Its files were kept, because another torrent lists them too.")
-            await self._downloads.note(download.id, note)
+        if reason:
+            await self._downloads.note(download.id, reason)
 
-    async def _shares_files(self, torrent: Torrent) -> bool:
-        mine = {torrent.save_path / file.path for file in await self._client.files(torrent)}
-        above = {folder for path in mine for folder in path.parents}
+    async def _reason_to_keep(
+        self, download: Download, files: Set[PurePath], torrent: Torrent | None
+    ) -> Text | None:
+        above = {folder for path in files for folder in path.parents}
+        is_own = torrent is None or in_own_folder(download, torrent, self._territory)
+        if not is_own and not above.isdisjoint(self._services.roots.paths.values()):
+            return say("Its files were kept, because they lie inside the library.")
         for other in await self._client.torrents():
-            if other.id != torrent.id and other.save_path in above:
+            if other.save_path in above and not (torrent and other.id == torrent.id):
                 theirs = (other.save_path / file.path for file in await self._client.files(other))
-                if not mine.isdisjoint(theirs):
-                    return True
-        return False
+                if not files.isdisjoint(theirs):
+                    return say("Its files were kept, because another torrent lists them too.")
+        return None
 
     async def _tidy(self, download: Download) -> None:
-        if download.command is Command.REMOVE and download.folder:
-            await asyncio.to_thread(remove_if_empty, self._territory.downloads / download.folder)
+        """A torrent that left the client earlier may have left its files in our folder."""
+        if download.command is not Command.REMOVE or not download.folder:
+            return
+        folder = self._territory.downloads / download.folder
+        record = await self._services.store.plans.get(download.id)
+        left = await asyncio.to_thread(sources.found_in, folder, record.files if record else ())
+        if left and await self._reason_to_keep(download, left, None):
+            return
+        await asyncio.to_thread(sources.remove, folder, left)
 
     async def _finish(self, download: Download, seen: Torrent | None = None) -> bool:
         if seen is None:

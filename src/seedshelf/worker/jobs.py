@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 import structlog
 
-from seedshelf.domain.errors import SeedshelfError, Unavailable
+from seedshelf.domain.errors import SeedshelfError, StorageFault, Unavailable
 from seedshelf.domain.ports import Clock
 from seedshelf.domain.text import Text, say
 from seedshelf.services.health import Health, Part
@@ -77,7 +77,7 @@ class Jobs:
                 await work(download_id)
         except Unavailable as error:
             self._guard.show(download_id, error.text)
-            if error.code == "storage":
+            if isinstance(error, StorageFault):
                 self._health.down(Part.DATABASE, error)
         finally:
             del self.running[download_id]

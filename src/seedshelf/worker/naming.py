@@ -2,7 +2,7 @@
 
 import asyncio
 
-from seedshelf.domain.download import Download, State
+from seedshelf.domain.download import Download
 from seedshelf.recognition.display import describe_for_model, name_by_guess, name_by_rule
 from seedshelf.services.lookup import require
 from seedshelf.services.services import Services
@@ -16,7 +16,7 @@ class Naming:
         self.jobs = Jobs(services.health, services.clock, 100_000 if services.research.llm else 2)
 
     async def step(self) -> None:
-        for download_id in await self._services.store.downloads.unnamed(State.CATCHED):
+        for download_id in await self._services.store.downloads.unnamed():
             self.jobs.start(download_id, self._name)
 
     async def _name(self, download_id: int) -> None:

@@ -11,10 +11,16 @@ from seedshelf.domain.errors import Unavailable
 from seedshelf.domain.notices import Notice
 from seedshelf.domain.ports import Channel
 from seedshelf.domain.text import say
-from seedshelf.services.health import LABELS, NOTICED, Part
+from seedshelf.services.health import LABELS, Part
 from seedshelf.services.services import Services
 
 log = structlog.get_logger()
+# Both library folders are usually on one disk, and one outage is one notice.
+_OUTAGES = {
+    "client": (LABELS[Part.CLIENT], [Part.CLIENT]),
+    "library": (say("Library"), [Part.MOVIES, Part.SERIES]),
+    "downloads": (LABELS[Part.DOWNLOADS], [Part.DOWNLOADS]),
+}
 _SHORTEST_GATHERING = timedelta(seconds=3)
 
 
@@ -41,15 +47,9 @@ class Notifying:
     async def _report_outages(self) -> None:
         reported, now = await self._outbox.outages(), self._services.clock()
         limit = self._services.policy.timing.offline_after
-        # Both library folders are usually on one disk, and one outage is one notice.
-        for name, parts in (
-            ("client", NOTICED[:1]),
-            ("library", NOTICED[1:3]),
-            ("downloads", NOTICED[3:]),
-        ):
+        for name, (subject, parts) in _OUTAGES.items():
             known = {part: self._health.parts[part] for part in parts if part in self._health.parts}
             down = [condition for condition in known.values() if not condition.ok]
-            subject = say("Library") if name == "library" else LABELS[parts[0]]
             if name in reported and len(known) == len(parts) and not down:
                 text = say("It works again, and everything goes on from where it was.")
                 await self._outbox.report_outage(name, subject, text, is_over=True)

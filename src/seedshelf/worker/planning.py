@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from seedshelf.domain.actions import PLAN_IS_OPEN
 from seedshelf.domain.download import WORKER, Code, Command, Download, Move, State
+from seedshelf.domain.errors import Unavailable
 from seedshelf.domain.plan import CONFLICT, UNSAFE, Plan, PlanRecord
 from seedshelf.domain.text import join, say
 from seedshelf.domain.torrent import Torrent
@@ -65,15 +66,22 @@ class Planning:
             record = replace(record, save_path=str(torrent.save_path))
         if is_finished and not torrent.finished:
             return
-        record = await self._replan(download, record)
-        if is_finished:
-            await self._settle(download, record)
-        else:
+        was_stale, record = record.stale, await self._replan(download, record, is_finished)
+        if not is_finished:
             await self._store.plans.save(download, record)
+            return
+        try:
+            await self._settle(download, record)
+        except Unavailable:
+            if was_stale and download.state is State.COMPLETED:  # Or we would ask again each tick.
+                await self._store.plans.save(download, record)
+            raise
 
-    async def _replan(self, download: Download, record: PlanRecord) -> PlanRecord:
-        """An approved plan stands as it is, unless something was in its way."""
-        if record.approved and not record.plan.has(CONFLICT):
+    async def _replan(
+        self, download: Download, record: PlanRecord, is_finished: bool
+    ) -> PlanRecord:
+        """An approved plan stands as it is, unless something is or was in its way."""
+        if record.approved and not is_finished:
             return replace(record, stale=False)
         fresh = await self._services.planner.plan(
             download, record, ask=record.stale and not record.approved
@@ -81,6 +89,8 @@ class Planning:
         if not record.approved:
             return fresh
         conflicts = tuple(reason for reason in fresh.plan.reasons if reason.code == CONFLICT)
+        if not conflicts and not record.plan.has(CONFLICT):
+            return replace(record, stale=False)
         return replace(fresh, plan=replace(fresh.plan, reasons=conflicts))
 
     async def _settle(self, download: Download, record: PlanRecord) -> None:

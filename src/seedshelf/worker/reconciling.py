@@ -4,10 +4,10 @@ import asyncio
 from contextlib import suppress
 
 from seedshelf.domain.download import SHELVED, Download, State
-from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.errors import StorageFault, Unavailable
 from seedshelf.domain.patience import Doubt, deepen
 from seedshelf.domain.reconciliation import reconcile
-from seedshelf.domain.shelf import Link, LinkStatus
+from seedshelf.domain.shelf import STANDING, Link
 from seedshelf.domain.text import say
 from seedshelf.domain.torrent import Phase, Torrent
 from seedshelf.library.sources import looks_mounted
@@ -18,7 +18,6 @@ from seedshelf.services.roots import PARTS
 from seedshelf.services.services import Services
 from seedshelf.worker.jobs import Guard
 
-_WATCHED = (LinkStatus.MADE, LinkStatus.SHARED)
 _BATCH = 200
 
 
@@ -58,7 +57,7 @@ class Reconciling:
                 after = batch[-1].id
                 links = await self._store.links.of_many([brief.id for brief in batch])
                 for download_id, own in links.items():
-                    watched = [link for link in own if link.status in _WATCHED]
+                    watched = [link for link in own if link.status in STANDING]
                     if self._is_offline(watched):
                         continue
                     with suppress(OSError):
@@ -98,12 +97,12 @@ class Reconciling:
             return True  # It may yet turn out to have lost its files.
         shelver, now = self._services.shelver, self._services.clock()
         async with shelver.locks[download.id]:
-            links = [x for x in await self._store.links.of(download.id) if x.status in _WATCHED]
+            links = [x for x in await self._store.links.of(download.id) if x.status in STANDING]
             try:
                 findings = await shelver.inspect(download.id, links, inspector)
-            except Unavailable as error:
-                if error.code == "storage":
-                    raise
+            except StorageFault:
+                raise
+            except Unavailable:
                 return False
             step = reconcile(download, is_alive(torrent), findings.targets)
             if step is None:

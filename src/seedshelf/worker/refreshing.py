@@ -7,7 +7,7 @@ from seedshelf.domain.errors import Unavailable
 from seedshelf.domain.notices import backoff
 from seedshelf.domain.ports import MediaServer
 from seedshelf.domain.text import say
-from seedshelf.services.health import Part
+from seedshelf.services.health import part_of
 from seedshelf.services.services import Services
 
 
@@ -16,17 +16,15 @@ class Refreshing:
         self._services = services
         self._store = services.store
         self._server = server
-        self._part = Part(server.name.lower())
+        self._part = part_of(server)
         self._failures = 0
         self._failed_at: datetime | None = None
 
     async def step(self) -> None:
         now = self._services.clock()
-        if self._failed_at and abs(now - self._failed_at) < backoff(self._failures - 1):
-            return
-        pending = [
-            r for r in await self._store.refreshes.pending() if r.server == self._server.name
-        ]
+        rests = self._failed_at and abs(now - self._failed_at) < backoff(self._failures - 1)
+        ours = [r for r in await self._store.refreshes.pending() if r.server == self._server.name]
+        pending = [each for each in ours if not (rests and each.failed)]
         failure = None
         for refresh in pending:
             try:
@@ -53,6 +51,6 @@ class Refreshing:
         if failure:
             self._services.health.down(self._part, failure)
             self._failures, self._failed_at = self._failures + 1, now
-        elif pending:
+        elif pending and pending == ours:
             self._services.health.up(self._part)
             self._failures, self._failed_at = 0, None

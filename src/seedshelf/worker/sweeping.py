@@ -2,8 +2,8 @@
 
 from seedshelf.domain.download import Command, Download, State
 from seedshelf.domain.hashes import HashIndex
+from seedshelf.domain.ownership import Claim, claim, may_return
 from seedshelf.domain.patience import waiting_for
-from seedshelf.domain.reconciliation import Claim, claim, may_return
 from seedshelf.domain.source import Submission
 from seedshelf.domain.torrent import Torrent
 from seedshelf.services.lookup import locate

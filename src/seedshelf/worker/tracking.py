@@ -6,8 +6,8 @@ from datetime import datetime
 from seedshelf.domain import patience
 from seedshelf.domain.download import UNSHELVED, Code, Download, Move, State
 from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.ownership import is_ours
 from seedshelf.domain.patience import Doubt, Observation
-from seedshelf.domain.reconciliation import is_ours
 from seedshelf.domain.text import join, say
 from seedshelf.domain.torrent import Phase, Torrent
 from seedshelf.services.health import Part
@@ -103,7 +103,7 @@ class Tracking:
 
     async def _record(self, download: Download, torrent: Torrent) -> Download | None:
         """Store what has changed about the torrent. None if it is no longer this download's."""
-        if await self._downloads.claim(download, torrent.hashes) is None:
+        if await self._downloads.learn_hashes(download, torrent.hashes) is None:
             return None
         changes: Changes = {}
         waiting = patience.waiting_for(torrent)

@@ -10,7 +10,7 @@ import structlog
 
 from seedshelf.domain.actions import PLAN_IS_OPEN
 from seedshelf.domain.download import ACTIVE, NOTIFIED, SHELVED, Download, State
-from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.errors import StorageFault, Unavailable
 from seedshelf.domain.ports import Channel
 from seedshelf.services.health import Part
 from seedshelf.services.roots import PARTS
@@ -177,9 +177,9 @@ class Worker:
     async def _with_the_client(self) -> AsyncIterator[None]:
         try:
             yield
+        except StorageFault:
+            raise
         except Unavailable as error:
-            if error.code == "storage":
-                raise
             self._has_contact = False
             self._tracking.lose_contact(error)
             self._reconciling.lose_contact()

@@ -141,6 +141,8 @@ class Engine:
             for status in alert.status:
                 self._note_activity(status)
         elif isinstance(alert, lt.torrent_deleted_alert | lt.torrent_delete_failed_alert):
+            if isinstance(alert, lt.torrent_delete_failed_alert):
+                log.error("files could not be deleted", cause=alert.message())
             entry = self._lookup(read_hashes(alert.info_hashes))
             if entry and not entry.handle:
                 self._forget(entry)

@@ -15,6 +15,7 @@ _SPECIAL = words(
     r"(?:ova|oav|oad|sp|specials?|спецвыпуск[иа]?|спешл|спэшл)(?: {1,3}(\d\d?)|(\d\d?))?"
 )
 _SPECIALS_FOLDER = words(r"(?:ova|oad|sp|special)s?|спецвыпуски|спешлы|season 0+")
+_LONGEST_COUR = 26
 _NUMBER = re.compile(r"(\d{1,4})(?:[-&+](\d{1,4})(?![\dp]))?(?![\dp])")
 
 
@@ -173,9 +174,11 @@ def _contradicts(named: set[int], found: set[int], items: list[Item]) -> bool:
 def _check_continues(reading: Reading, season: int, items: list[Item]) -> None:
     """A later season whose numbers go on from the last one's may be counted either way."""
     own = [i for i in items if i.season == season and i.episodes]
-    if len(own) == 1 or all(item.name.marks_season for item in own):
-        return
     first = min(item.episodes[0] for item in own)
+    # Fansub groups write `2nd Season - 29` for that season's first episode.
+    may_run_on = first > _LONGEST_COUR and all(item.name.is_fansub for item in own)
+    if not may_run_on and (len(own) == 1 or all(item.name.marks_season for item in own)):
+        return
     before = [n for item in items if item.season == season - 1 for n in item.episodes]
     told = reading.context and re.search(
         rf"[сc]ери\w+:? 0*{first}-\d+ из|x0*{first}-", reading.words, re.I

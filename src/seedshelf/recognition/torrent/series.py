@@ -9,7 +9,7 @@ from seedshelf.domain.text import say
 from seedshelf.recognition.names.heading import read_titles
 from seedshelf.recognition.names.name import Certainty, Name
 from seedshelf.recognition.names.tags import words
-from seedshelf.recognition.titles import is_generic, likeness, title_key
+from seedshelf.recognition.titles import is_cyrillic, is_generic, is_latin, likeness, title_key
 from seedshelf.recognition.torrent.headline import agree, make_work
 from seedshelf.recognition.torrent.model import Item, Reading, Work
 from seedshelf.recognition.torrent.numbering import is_special, number_episodes
@@ -74,6 +74,8 @@ def _make_series(reading: Reading, items: list[Item], alone: bool) -> Work:
     work = make_work(Kind.EPISODE, names, reading.context if alone else None, reading.title)
     if alone:
         _doubt_disagreement(work, files, reading)
+    if files.marks_season and is_cyrillic(work.titles[0]) and is_latin(files.title):
+        work.titles = (*work.titles, files.title)  # The shelf may know it by that one.
     work.titles = _without_season(work.titles, {item.season for item in regular})
     _date_series(work, [*names, *filter(None, [reading.context])], regular)
     if all(item.is_absolute for item in regular) and not work.doubts:

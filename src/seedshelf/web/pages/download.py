@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request, Response
 
 from seedshelf.domain.actions import Action
 from seedshelf.domain.errors import Refused
-from seedshelf.domain.shelf import LinkStatus
 from seedshelf.domain.text import Text
+from seedshelf.services.losses import losses_of
 from seedshelf.web.pages.forms import Posted
 from seedshelf.web.pages.rendering import redirect, render
 from seedshelf.web.pages.rows import group_files
@@ -25,18 +25,8 @@ async def delete_page(request: Request, id: int) -> Response:
     view = await services.views.get(id)
     if Action.DELETE not in view.actions:
         return redirect(request, f"/downloads/{id}")
-    record, links = await services.store.plans.get(id), await services.views.links(id)
-    download = view.download
-    folder = download.folder and services.policy.territory.downloads / download.folder
-    return render(
-        request,
-        "delete.html",
-        download=download,
-        files=[file for file in record.files if file.wanted] if record else [],
-        folder=view.live.save_path if view.live else folder,
-        links=[link for link in links if link.status is LinkStatus.MADE],
-        is_foreign=download.added_on is not None and not download.owned,
-    )
+    losses = await losses_of(services, view)
+    return render(request, "delete.html", download=view.download, **vars(losses))
 
 
 @router.post("/{action}")

@@ -45,7 +45,10 @@ async def correct(request: Request, id: int, form: Posted) -> Response:
     record = await services.review.get(id)
     number = int(form["file"][:9]) if form["file"].isdecimal() else 0
     try:
-        if (patch := _patch(form, record, number)) != Patch():
+        if form["approve"] and form["seen"] not in ("", record.plan.fingerprint):
+            text = say("The plan has changed since this page was opened. Check it again.")
+            return await _render(request, id, 0, None, text, 409)
+        if (patch := _patch(form, record, number)) != Patch() or not form["approve"]:
             await services.review.correct(id, patch, actor)
         if form["approve"]:
             await services.actions.perform(Action.APPROVE, id, actor)
@@ -98,7 +101,7 @@ def _plan_fields(record: PlanRecord) -> dict[str, str]:
         year=main and main.year,
         kind=main and main.kind,
         season=min(seasons, default=record.corrections.season),
-        episode_offset=record.corrections.episode_offset or None,
+        episode_offset=record.corrections.episode_offset,
     )
 
 
@@ -135,6 +138,7 @@ async def _render(
         here=f"/downloads/{download_id}/review",
         view=view,
         record=record,
+        seen=record.plan.fingerprint,
         groups=group_files(record.plan),
         field_labels=_LABELS,
         fields=fields,

@@ -40,7 +40,7 @@ def group_files(plan: Plan) -> list[Group]:
     has_top = len({file.path.partition("/")[0] for file in plan.files}) == 1
     grouped: dict[str, list[Row]] = {}
     for number, file in enumerate(plan.files, 1):
-        folder = _folder_of(file)
+        folder = file.folder
         source = (has_top and file.path.partition("/")[2]) or file.path
         row = Row(number, file, source, (file.target or "").removeprefix(f"{folder}/"))
         grouped.setdefault(folder, []).append(row)
@@ -60,11 +60,6 @@ def group_files(plan: Plan) -> list[Group]:
         )
         room -= len(groups[-1].rows)
     return groups
-
-
-def _folder_of(file: PlannedFile) -> str:
-    depth = 2 if file.kind is Kind.EPISODE else 1
-    return "/".join((file.target or "").split("/")[:depth])
 
 
 def _order(row: Row) -> tuple[tuple[int, ...], bool, str, bool]:

@@ -1,0 +1,9 @@
+"""Reading a .torrent file. With qBittorrent, libtorrent may never have to be loaded."""
+
+from seedshelf.domain.source import Metainfo
+
+
+def read_metainfo(data: bytes) -> Metainfo:
+    from seedshelf.clients import metainfo
+
+    return metainfo.read_metainfo(data)

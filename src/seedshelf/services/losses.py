@@ -1,0 +1,43 @@
+"""What deleting a download would take, by the disks as they are now."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.shelf import Link, LinkStatus
+from seedshelf.domain.torrent import TorrentFile
+from seedshelf.services.services import Services
+from seedshelf.services.views import View
+
+
+@dataclass(frozen=True)
+class Losses:
+    has_torrent: bool
+    is_foreign: bool
+    """The torrent is another program's, or another client's, and stays."""
+    files: list[TorrentFile]
+    folder: PurePath | None
+    links: list[Link]
+    """Our files in the library. They go only on request."""
+    missing: list[Link]
+    """Gone from the library, so that the download has the only copy."""
+
+
+async def losses_of(services: Services, view: View) -> Losses:
+    download = view.download
+    record = await services.store.plans.get(download.id)
+    present, missing = await services.views.links(download.id), list[Link]()
+    with suppress(Unavailable, OSError):
+        found = await services.shelver.inspect(download.id, present)
+        present, missing = found.present, found.missing
+    own = services.policy.territory.downloads / download.folder if download.folder else None
+    is_anothers = download.added_on is not None and not download.owned
+    return Losses(
+        has_torrent=bool(download.client) and not (download.superseded_by or download.released),
+        is_foreign=is_anothers or download.client != services.client.kind,
+        files=[file for file in record.files if file.wanted] if record else [],
+        folder=view.live.save_path if view.live else own,
+        links=[link for link in present if link.status is LinkStatus.MADE],
+        missing=missing,
+    )
