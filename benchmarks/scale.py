@@ -1,10 +1,11 @@
 """Years of history, and a full client."""
 
 import asyncio
+import itertools
 import sqlite3
 import time
 from contextlib import closing
-from statistics import median
+from statistics import mean, median
 
 from benchmarks.tools import count_of, metrics, ms, new_magnet, qbittorrent, serving, wire_to
 from tests.support.swarm import wait_for
@@ -30,19 +31,10 @@ def _measure(server):
         server.send(new_magnet())
     wait_for(lambda: count_of(server, "downloading") == 10, 120)
     wait_for(lambda: _turns(metrics(server), "audit")[1] > 3, 300)
-    before = metrics(server)
-    time.sleep(64)
-    after = metrics(server)
-
-    def spent(loop):
-        return [b - a for a, b in zip(_turns(before, loop), _turns(after, loop), strict=True)]
-
-    loops = ("name", "dispatch", "poll", "plan", "link", "audit", "notify")
-    yield (
-        "  a tick with 10 active, mean",
-        ms(sum(total / turns for total, turns in map(spent, loops))),
-    )
-    yield "  sweeping, a minute", ms(spent("sweep")[0])
+    samples = [time.sleep(4) or metrics(server) for _ in range(17)]
+    ticks = [_tick(*pair) for pair in itertools.pairwise(samples)]
+    yield "  a tick with 10 active, median and mean", f"{ms(median(ticks))}, {ms(mean(ticks))}"
+    yield "  sweeping, a minute", ms(_spent(samples[0], samples[-1], "sweep")[0])
     wire = wire_to(server)
     yield "  list page, p50", ms(median(wire.time("/") for _ in range(100)))
     yield (
@@ -50,6 +42,17 @@ def _measure(server):
         ms(median(wire.time("/?q=%D1%8F+x") for _ in range(20))),
     )
     yield "  accept, p50", ms(median(time.sleep(0.15) or wire.time_accept() for _ in range(100)))
+
+
+def _tick(before, after):
+    """One turn of each loop but the sweep."""
+    loops = ("name", "dispatch", "poll", "plan", "link", "audit", "notify")
+    spent = (_spent(before, after, loop) for loop in loops)
+    return sum(seconds / max(turns, 1) for seconds, turns in spent)
+
+
+def _spent(before, after, loop):
+    return [b - a for a, b in zip(_turns(before, loop), _turns(after, loop), strict=True)]
 
 
 def _turns(found, loop):

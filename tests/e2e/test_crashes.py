@@ -15,8 +15,9 @@ from tests.support.world import season
 
 KILLS = int(os.environ.get("KILLS", 5))
 EPISODES = 60
-# How long each kind of work takes, in seconds: the kill comes at some moment of that.
-LENGTHS = {"intake": 0.006, "add": 0.15, "linking": 0.004, "revert": 0.02, "delete": 0.04}
+# How long each kind of work takes, in seconds: the kill comes at some moment of that, or
+# soon after the work is seen to begin.
+LENGTHS = {"intake": 0.006, "add": 0.15, "linking": 0.2, "revert": 0.02, "delete": 0.04}
 
 
 class Run:
@@ -35,13 +36,15 @@ class Run:
             self.kill_during(work, lambda: self.send(made))
         elif work in ("add", "linking"):
             self.send(made)
-            deadline = time.monotonic() + 120
-            while work == "linking" and not folder.exists():
-                assert time.monotonic() < deadline
-            self.kill_during(work, lambda: None)
+            self.kill_during(work, once=folder.exists if work == "linking" else None)
         else:
             self.server.until(download := self.send(made), "done")
-            self.kill_during(work, lambda: self.ask(download, work))
+            links = next(folder.iterdir())
+            # Half of these kills wait until the first link has gone.
+            has_begun = number % 2 and (
+                lambda: not links.exists() or len(os.listdir(links)) < EPISODES
+            )
+            self.kill_during(work, lambda: self.ask(download, work), has_begun)
         self.half_done[work] += 0 < len(list(folder.rglob("*.mkv"))) < EPISODES
         self.server.start()
 
@@ -53,8 +56,18 @@ class Run:
         self.asked[download] = None
         self.asked[download] = self.server.act(download, action, library=True)["state"]
 
-    def kill_during(self, work, request):
-        killer = threading.Timer(self.random.uniform(0, LENGTHS[work]), self.server.kill)
+    def kill_during(self, work, request=lambda: None, once=None):
+        delay = self.random.uniform(0, LENGTHS[work] / (50 if once else 1))
+
+        def kill():
+            deadline = time.monotonic() + 60
+            with suppress(FileNotFoundError):
+                while once and not once() and time.monotonic() < deadline:
+                    pass
+            time.sleep(delay)
+            self.server.kill()
+
+        killer = threading.Thread(target=kill)
         killer.start()
         with suppress(httpx2.TransportError):
             request()
