@@ -29,7 +29,7 @@ async def test_one_message_is_edited_at_a_polite_rate_and_a_notice_is_new(bot, t
     world.client.finish(download.hashes)
     await world.tick(2)
     await bot.until(lambda: "Ready" in card["text"])
-    assert [labels(each) for each in telegram.sent] == [["Undo"], ["Undo"]]
+    assert [labels(each) for each in telegram.sent] == [["Undo", "Delete…"], ["Undo"]]
 
 
 async def test_a_button_pressed_twice_answers_with_the_present_state(bot, telegram, world):
@@ -56,6 +56,21 @@ async def test_undo_relink_and_a_refusal(bot, telegram, world):
     source.rename(next(world.downloads.iterdir()) / next(iter(FILM)))
     await bot.press(notice, "Undo")
     assert world.shelf() == []
+
+
+@pytest.mark.parametrize(("choice", "shelf"), [("Delete", [FILM_TARGET]), ("With 1 library", [])])
+async def test_deleting_says_what_goes_and_asks(bot, telegram, world, choice, shelf):
+    telegram.write(hashes_of("a").magnet())
+    card = await bot.sees("Received")
+    download = await world.download()
+    for label, then in [("Delete…", "Keep it"), ("Keep it", "Delete…"), ("Delete…", "Keep it")]:
+        await bot.until(lambda label=label: label in labels(card))
+        await bot.press(card, label)
+        await bot.until(lambda then=then: then in labels(card))
+    assert ("with its 1 file" in card["text"], await world.state(download)) == (True, "done")
+    await bot.press(card, choice)
+    await world.tick(2)
+    assert (world.shelf(), world.sources()) == (shelf, [])
 
 
 async def test_a_summary_retries_them_all(bot, world):

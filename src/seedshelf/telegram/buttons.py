@@ -13,9 +13,19 @@ from seedshelf.domain.text import Text, say, say_n
 from seedshelf.services.patch import Patch
 from seedshelf.telegram.chatting import Chatting
 from seedshelf.telegram.commands import Commands
-from seedshelf.telegram.portrait import plan_in_review, portray
+from seedshelf.telegram.portrait import ask_about_deleting, plan_in_review, portray
 from seedshelf.telegram.post import Post
-from seedshelf.telegram.presses import CONFLICTS, KIND, LIST, PICK, RETRY_ALL, Press, standing
+from seedshelf.telegram.presses import (
+    ASK_DELETE,
+    CONFLICTS,
+    KIND,
+    LIST,
+    PICK,
+    RETRY_ALL,
+    WITH_LIBRARY,
+    Press,
+    standing,
+)
 
 
 class Buttons:
@@ -54,6 +64,9 @@ class Buttons:
         download = (await self._services.views.get(press.number)).download
         plan = await plan_in_review(self._chatting, download)
         is_stale = press.seen != standing(download, plan)
+        if press.verb == ASK_DELETE and not is_stale:
+            await ask_about_deleting(self._chatting, post, await self._services.views.of(download))
+            return None
         if not is_stale:
             await self._apply(press, plan, author)
         view = await self._services.views.get(press.number)
@@ -74,14 +87,9 @@ class Buttons:
         return any((card.chat_id, card.message_id) == pressed for card in cards)
 
     async def _apply(self, press: Press, plan: Plan | None, author: str) -> None:
-        if press.verb in (
-            Action.RETRY,
-            Action.CANCEL,
-            Action.APPROVE,
-            Action.REVERT,
-            Action.RELINK,
-        ):
-            await self._services.actions.perform(Action(press.verb), press.number, author)
+        if press.verb in list(Action):
+            action, library = Action(press.verb), press.choice == WITH_LIBRARY
+            await self._services.actions.perform(action, press.number, author, library=library)
         elif plan:
             patches = {
                 **{(PICK, str(n)): Patch(candidate=c.id) for n, c in enumerate(plan.candidates)},

@@ -2,13 +2,23 @@
 
 from seedshelf.domain import labels
 from seedshelf.domain.actions import Action
-from seedshelf.domain.download import Download, State
+from seedshelf.domain.download import ACTIVE, Download, State
 from seedshelf.domain.plan import CONFLICT, Answer, Kind, Plan, PlannedFile, Role
 from seedshelf.domain.text import Text, join, runs, say, say_n
+from seedshelf.services.losses import losses_of
 from seedshelf.services.views import View
 from seedshelf.telegram.chatting import Chatting
 from seedshelf.telegram.post import Post
-from seedshelf.telegram.presses import CONFLICTS, KIND, PICK, Press, standing
+from seedshelf.telegram.presses import (
+    ASK_DELETE,
+    CONFLICTS,
+    KIND,
+    PICK,
+    SHOW,
+    WITH_LIBRARY,
+    Press,
+    standing,
+)
 
 _ICONS = {
     State.CATCHED: "📥",
@@ -39,7 +49,26 @@ async def portray(chatting: Chatting, post: Post, view: View) -> Post:
     elif not view.progress and download.state not in (State.CATCHED, State.REVIEW):
         post.add(await chatting.services.views.explanation(download.id), limit=1500)
     await offer(chatting, post, view)
+    if download.state not in ACTIVE and Action.DELETE in view.actions:
+        label = f"{post.render(labels.ACTIONS[Action.DELETE])}…"
+        post.row((label, str(Press(ASK_DELETE, download.id, standing(download, None)))))
     return post
+
+
+async def ask_about_deleting(chatting: Chatting, post: Post, view: View) -> None:
+    download, losses = view.download, await losses_of(chatting.services, view)
+
+    def button(label: Text, verb: str, choice: str = "") -> tuple[Text, str]:
+        return label, str(Press(verb, download.id, standing(download, None), choice))
+
+    post.add(say("Delete “{name}”?", name=download.label), "b", 250).add(losses.of_the_torrent)
+    if losses.only_copies:
+        post.add(losses.only_copies)
+    post.row(button(labels.ACTIONS[Action.DELETE], Action.DELETE), button(say("Keep it"), SHOW))
+    if count := len(losses.links):
+        post.add(say("The library keeps its files, unless you choose otherwise."))
+        label = say_n("With {n} library file", "With {n} library files", count)
+        post.row(button(label, Action.DELETE, WITH_LIBRARY))
 
 
 async def offer(chatting: Chatting, post: Post, view: View) -> None:

@@ -8,6 +8,8 @@ from seedshelf.domain.download import Download
 from seedshelf.domain.plan import Plan
 
 RETRY_ALL, LIST, PICK, KIND, CONFLICTS = "retry-all", "list", "pick", "kind", "conflicts"
+ASK_DELETE, SHOW = "ask-delete", "show"
+WITH_LIBRARY = "library"
 
 
 @dataclass(frozen=True)

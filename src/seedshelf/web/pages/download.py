@@ -26,7 +26,7 @@ async def delete_page(request: Request, id: int) -> Response:
     if Action.DELETE not in view.actions:
         return redirect(request, f"/downloads/{id}")
     losses = await losses_of(services, view)
-    return render(request, "delete.html", download=view.download, **vars(losses))
+    return render(request, "delete.html", download=view.download, losses=losses)
 
 
 @router.post("/{action}")
