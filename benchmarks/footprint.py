@@ -29,6 +29,7 @@ def start(folder):
 
 
 def _rss(server):
+    time.sleep(3)  # The engine gives its buffers back within two seconds.
     return f"{psutil.Process(server.process.pid).memory_info().rss / 1e6:.0f} MB"
 
 

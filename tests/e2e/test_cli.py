@@ -66,7 +66,7 @@ def test_a_name_cannot_steer_the_terminal(server):
 
 
 def test_parse_needs_no_server():
-    lines = run("parse", "--json", "--paths", stdin="Copper Light/Season 2/03.mkv\n\n").stdout
+    lines = run("parse", "--json", "--paths", stdin="Copper Light/Season 2/03.mkv\r\r\n").stdout
     assert list(map(json.loads, lines.splitlines())) == [
         {"title": "Copper Light", "year": None, "seasons": [2], "episodes": [3], "date": None},
         {"title": None, "year": None, "seasons": [], "episodes": [], "date": None},
@@ -82,6 +82,13 @@ def test_plan_needs_no_server(tmp_path, form):
     source = {"folder": tmp_path / "top", "torrent": tmp_path / "a.torrent", "lines": "-"}[form]
     plan = json.loads(run("plan", "--json", source, stdin=line).stdout)
     assert plan["files"][0]["target"] == "Salt Road (2021)/Salt Road (2021).mkv"
+
+
+def test_a_locale_that_cannot_name_every_file_is_refused(server, monkeypatch):
+    server.configure()
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setenv("PYTHONUTF8", "0")
+    assert "PYTHONUTF8=1" in server.cli("serve").stderr
 
 
 def test_version_and_completion(monkeypatch):

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
@@ -87,6 +88,10 @@ async def running(settings: Settings) -> AsyncIterator[Running]:
 
 
 async def serve(settings: Settings, echo: Callable[[str], None]) -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        raise StartupError(
+            "This locale can't name every file. Start seedshelf with LANG=C.UTF-8 or PYTHONUTF8=1."
+        )
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)

@@ -65,11 +65,11 @@ def plan(source: str, context: str, as_json: bool) -> None:
 
 
 def _lines() -> Iterator[str]:
-    for line in sys.stdin.buffer:
+    for line in (each for chunk in sys.stdin.buffer for each in chunk.splitlines()):
         try:
-            yield line.decode("utf-8-sig").rstrip("\r\n")
+            yield line.decode("utf-8-sig")
         except UnicodeDecodeError:
-            yield line.decode("cp1251", "replace").rstrip("\r\n")
+            yield line.decode("cp1251", "replace")
 
 
 def _from_lines(context: str) -> Iterator["Sent"]:

@@ -9,7 +9,7 @@ import structlog
 
 from seedshelf.clients.builtin.entry import Entry, has_lost_its_files
 from seedshelf.clients.builtin.resume import ResumeFolder
-from seedshelf.clients.builtin.session import EngineOptions, open_session
+from seedshelf.clients.builtin.session import EngineOptions, give_back_memory, open_session
 from seedshelf.clients.metainfo import read_hashes
 from seedshelf.domain.errors import Rejected
 from seedshelf.domain.hashes import Hashes
@@ -39,6 +39,7 @@ class Engine:
         self._by_hash: dict[str, Entry] = {}
         self._changed: set[str] = set()
         self._saving = 0
+        self._was_busy = False
         self._saved_at = time.monotonic()
         for key, params, category in self._resume.load():
             entry = self._register(key, params, category)
@@ -113,6 +114,9 @@ class Engine:
 
     def keep_house(self) -> None:
         self.session.post_torrent_updates()
+        if self._was_busy:
+            self._was_busy = False
+            give_back_memory()
         if time.monotonic() - self._saved_at > _SAVE_EVERY:
             self._saved_at = time.monotonic()
             changed, self._changed = self._changed, set()
@@ -155,6 +159,7 @@ class Engine:
                 self._resume.save(entry.key, params, entry.category)
             elif isinstance(alert, _WORTH_SAVING):
                 self._request_save(entry)
+                self._was_busy = True
             elif isinstance(alert, lt.file_error_alert | lt.torrent_error_alert):
                 entry.error = alert.error.message()
 
