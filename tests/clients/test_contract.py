@@ -214,10 +214,13 @@ async def test_a_folder_that_cannot_be_written_is_an_error_with_a_cause(rig, see
     async with asyncio.timeout(30):
         while "directory" not in (await rig.client.cause(broken) or "").lower():
             await asyncio.sleep(0.05)
-    await rig.client.start(broken, recheck=True)
+    await rig.client.start(broken, recheck=True)  # Too early: this must not wedge it.
     await rig.until_phase(made, Phase.ERROR)
     rig.folder.unlink()
-    await rig.client.start(broken, recheck=True)
+    async with asyncio.timeout(60):  # The early start's error may land after the next start.
+        while (await rig.until(made)).phase is Phase.ERROR:
+            await rig.client.start(broken, recheck=True)
+            await asyncio.sleep(0.2)
     seeder.add(made)
     assert made.is_copied_to((await rig.until_finished(made)).save_path)
 

@@ -14,7 +14,7 @@ from seedshelf.domain.pathmap import PathMap
 from seedshelf.domain.redaction import without_urls
 from seedshelf.domain.source import Source
 from seedshelf.domain.text import Text, say
-from seedshelf.domain.torrent import Torrent, TorrentFile
+from seedshelf.domain.torrent import Phase, Torrent, TorrentFile
 
 
 class QBittorrent:
@@ -108,7 +108,9 @@ class QBittorrent:
 
     async def start(self, torrent: Torrent, *, recheck: bool = False) -> None:
         # Adding again heals nothing, and 4.5 does not begin a recheck until it is started.
-        if recheck:
+        # A start alone clears an error. A recheck whose cause is not cured would leave the torrent
+        # in `checkingResumeData` until qBittorrent restarts.
+        if recheck and torrent.phase is not Phase.ERROR:
             await self._command(torrent, "recheck")
         await self._command(torrent, "start", "resume")
 
