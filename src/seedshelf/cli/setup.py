@@ -50,7 +50,6 @@ def init() -> None:
     except OSError as error:
         raise Failure(f"Can't write {path}: {error.strerror}.") from error
     option = "" if path == loading.default_path() else f" --config {path}"
-    chosen = loading.validate(answers)
     if chosen.database.exists():
         click.echo("\nDownloads made with another client or other folders stay where they are.")
     step = "Stop the running server, and" if datadir.is_in_use(chosen.data_dir) else "Now"

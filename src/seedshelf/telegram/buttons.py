@@ -61,11 +61,12 @@ class Buttons:
         if press.verb == RETRY_ALL:
             retried = await self._services.actions.retry_all(author)
             return say_n("{n} download retried.", "{n} downloads retried.", len(retried))
-        download = (await self._services.views.get(press.number)).download
+        view = await self._services.views.get(press.number)
+        download = view.download
         plan = await plan_in_review(self._chatting, download)
         is_stale = press.seen != standing(download, plan)
         if press.verb == ASK_DELETE and not is_stale:
-            await ask_about_deleting(self._chatting, post, await self._services.views.of(download))
+            await ask_about_deleting(self._chatting, post, view)
             return None
         if not is_stale:
             await self._apply(press, plan, author)

@@ -20,7 +20,7 @@ from seedshelf.telegram.presses import (
     standing,
 )
 
-_ICONS = {
+_ICONS: dict[str, str] = {
     State.CATCHED: "📥",
     **dict.fromkeys((State.DOWNLOADING, State.COMPLETED, State.LINKING), "⏬"),
     **dict.fromkeys((State.STUCK, State.TARGET_MISSING), "⚠️"),
@@ -34,7 +34,7 @@ _MOST_FOLDERS, _MOST_REASONS, _MOST_CANDIDATES = 8, 3, 5
 
 
 def icon(state: str) -> str:
-    return next((picture for each, picture in _ICONS.items() if each == state), "▫️")
+    return _ICONS.get(state, "▫️")
 
 
 async def portray(chatting: Chatting, post: Post, view: View) -> Post:

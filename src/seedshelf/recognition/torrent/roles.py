@@ -83,8 +83,9 @@ def _by_type(item: Item, reading: Reading) -> None:
 
 
 def _is_video_image(item: Item, reading: Reading) -> bool:
-    is_called_video = _DISC_IMAGE.search(f"{reading.words} {item.stem}")
-    return item.extension in media.IMAGE and is_called_video is not None
+    if item.extension not in media.IMAGE:
+        return False
+    return _DISC_IMAGE.search(f"{reading.words} {item.stem}") is not None
 
 
 def _enter_disc(item: Item) -> bool:
