@@ -31,6 +31,7 @@ class Rig:
     folder: Path
     client: object = None
     restart: object = None
+    peer_port: int = 0
 
     async def add(self, source, category="seedshelf", name="A name / with a slash"):
         source = Source(torrent=source) if isinstance(source, bytes) else Source(magnet=source)
@@ -61,7 +62,8 @@ class Rig:
 
 @asynccontextmanager
 async def builtin(rig, tmp_path):
-    options = EngineOptions(f"127.0.0.1:{free_port()}", discovery=False)
+    rig.peer_port = free_port()
+    options = EngineOptions(f"127.0.0.1:{rig.peer_port}", discovery=False)
 
     async def restart(meanwhile):
         await rig.client.close()
@@ -85,6 +87,7 @@ async def remote(rig, tmp_path, version):
         budget = LoginBudget(tmp_path / "logins", "", now)
         session = Session(program.url, budget, username=program.username, password=program.password)
         rig.client, rig.restart = Client(session, PathMap()), restart
+        rig.peer_port = program.peer_port
         yield
         await rig.client.close()
 
@@ -139,13 +142,15 @@ async def test_a_torrent_is_found_by_the_hash_it_was_added_under(rig, seeder, tm
 
 
 async def test_two_magnets_of_one_hybrid_become_one_torrent(rig, seeder, tmp_path):
+    """With no tracker: 4.5 may crash if one answers about the twin that it is just dropping."""
     made = make_torrent(tmp_path / "seed", FILES, "hybrid")
-    await rig.add(seeder.magnet(made, hashes="v1"))
-    await rig.add(seeder.magnet(made, hashes="v2"))
+    for hashes in ("v1", "v2"):
+        await rig.add(seeder.magnet(made, hashes=hashes, tracker=False, peer=False))
     async with asyncio.timeout(30):
         while len(await rig.client.torrents()) < 2:
             await asyncio.sleep(0.05)
     seeder.add(made)
+    seeder.dial(rig.peer_port)
 
     await rig.until_finished(made)
     assert [each.hashes for each in await rig.client.torrents()] == [Hashes(made.v1, made.v2)]

@@ -51,6 +51,7 @@ def enter(server, new_page):
         page.get_by_label("Once more").fill(PASSWORD)
         page.get_by_role("button", name="Save").click()
         expect(page.get_by_text("Your shelf is empty")).to_be_visible()
+        page.wait_for_load_state()  # The text shows before the scripts have run.
         return page
 
     return enter
@@ -60,6 +61,7 @@ def paste(page, text):
     page.fill("#source", text)
     page.get_by_role("button", name="Download it").click()
     expect(page.get_by_text("1 download added")).to_be_visible()
+    page.wait_for_load_state()
 
 
 def press(page, name):
@@ -113,7 +115,8 @@ def test_review_correct_approve_and_revert(enter, server, seeder, tmp_path, scri
     page = enter({"java_script_enabled": scripted})
     paste(page, seeder.magnet(made))
     server.until(1, "review")
-    page.reload()
+    if not scripted:
+        page.reload()
     page.get_by_role("link", name="Review").click()
 
     page.get_by_label("Title").fill("Copper Light")
@@ -128,10 +131,12 @@ def test_review_correct_approve_and_revert(enter, server, seeder, tmp_path, scri
     press(page, "Save")
     expect(page.get_by_text("Copper Light S03E07.mp4")).to_be_visible()
     press(page, "Approve")
+    page.wait_for_url(f"{server.url}/downloads/1")
     server.until(1, "done")
     assert server.shelf()[1] == "Series/Copper Light/Season 03/Copper Light S03E07.mp4"
 
-    page.reload()
+    if not scripted:
+        page.reload()
     press(page, "Undo")
     reaches(page, "reverted", "#summary")
     assert server.shelf() == []
@@ -198,6 +203,8 @@ def test_every_page_is_accessible_and_fits(new_page, tmp_path, width, theme, lan
         for path in PAGES.values():
             page.goto(url + path)
             assert (path, serious_findings(page)) == (path, [])
+            # The widest of the usual system fonts, whichever this machine would have picked.
+            page.evaluate("document.body.style.fontFamily = 'DejaVu Sans'")
             assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         page.goto("about:blank")
     new_page.faults[:] = [each for each in new_page.faults if "status of 404" not in each]

@@ -40,8 +40,7 @@ class QBittorrent:
         self.binary = str(binary)
         self.profile = profile.resolve()
         self.downloads = self.profile / "downloads"
-        self.web_port = free_port()
-        self.peer_port = wait_for(lambda: port if (port := free_port()) != self.web_port else None)
+        self.web_port, self.peer_port = free_port(), free_port()
         self.url = f"http://{HOST}:{self.web_port}"
         self.api = httpx2.Client(base_url=f"{self.url}/api/v2/", timeout=30, trust_env=False)
         self.process: subprocess.Popen[bytes] | None = None

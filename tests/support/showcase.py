@@ -113,3 +113,4 @@ def log_in(page, url):
     page.goto(f"{url}/login")
     page.fill("[name=password]", PASSWORD)
     page.click("button.primary")
+    page.wait_for_url(f"{url}/")

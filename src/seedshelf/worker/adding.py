@@ -146,6 +146,8 @@ class Adding:
         elif await self._heal(download, torrent):
             return
         step = Move(State.DOWNLOADING, say("The client has the torrent."))
+        live = self._services.health.live
+        live[download.id] = torrent  # First, so that `downloading` is never seen without figures.
         attached = await self._downloads.move(
             download,
             step,
@@ -156,8 +158,8 @@ class Adding:
             waiting=waiting_for(torrent),
             excused_at=now if attempt and attempt.is_healing else download.excused_at,
         )
-        if attached:
-            self._services.health.live[download.id] = torrent
+        if not attached:
+            live.pop(download.id, None)
 
     async def _heal(self, download: Download, torrent: Torrent) -> bool:
         """Whether the torrent needed a cure, which is now on its way."""
