@@ -50,6 +50,13 @@ def test_doctor_tries_every_key_beside_a_running_server(server, telegram, stub):
     assert server.api.get("downloads").json()["items"] == []
 
 
+def test_doctor_sends_a_trial_notice_to_each_url(server, stub):
+    assert doctor(server, notify={"urls": [stub.webhook]})[1] == {}
+    assert stub.titles() == ["seedshelf doctor"]
+    stub.answer = lambda call: (500, {})
+    assert "notify.urls" in doctor(server)[1]["notices"]
+
+
 def test_doctor_proves_the_path_mapping_and_leaves_nothing_behind(server, qbittorrent, tmp_path):
     (elsewhere := tmp_path / "elsewhere").mkdir()
     wrong = qbittorrent.settings() | {"path_map": {str(elsewhere): server.downloads}}

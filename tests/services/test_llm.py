@@ -9,6 +9,7 @@ from seedshelf.clients.llm import ChatModel
 from seedshelf.clients.tmdb import Tmdb
 from seedshelf.domain.errors import Unavailable
 from seedshelf.domain.plan import Guess, Kind
+from seedshelf.services.metrics import Metrics
 from tests.support.outside import KEY, film, tmdb
 from tests.support.stubs import Stub, chat_answer
 from tests.support.world import FILM, FILM_TARGET
@@ -113,3 +114,14 @@ async def test_a_huge_torrent_is_summarised_for_a_4k_context(world, stub, model)
     await world.start(files=files, context="слово " * 5000)
     assert stub.calls
     assert all(len(call.json["messages"][1]["content"]) < 2500 for call in stub.calls)
+
+
+async def test_a_proxy_a_429_and_the_latency_metric(world, stub):
+    answers, metrics = iter([(429, {}, {"Retry-After": 0}), chat_answer(RIGHT)]), Metrics()
+    stub.answer = lambda call: next(answers)
+    options = {"timeout": timedelta(seconds=30), "proxy": stub.url, "observe": metrics.observe_llm}
+    model = ChatModel("http://llm.invalid/v1", "small", **options)
+    assert await model.identify("{}") == GUESS
+    await model.close()
+    assert {call.target for call in stub.calls} == {"http://llm.invalid/v1/chat/completions"}
+    assert b"seedshelf_llm_seconds_count 1.0" in await metrics.render(world.services)

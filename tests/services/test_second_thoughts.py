@@ -71,7 +71,8 @@ async def test_a_file_behind_a_symlinked_season_folder_is_a_conflict(world):
     ("patch", "ours"),
     [({"conflicts": "keep_old"}, ["Copper Light"]), ({"title": "Tin Light"}, ["Tin Light"] * 2)],
 )
-async def test_a_relink_that_goes_through_review_ends_as_approved(world, patch, ours):
+@pytest.mark.parametrize("phase", [Phase.SEEDING, Phase.CHECKING])
+async def test_a_relink_that_goes_through_review_ends_as_approved(world, patch, ours, phase):
     download = await world.download(files=season())
     (world.folder / E1).unlink()
     (world.folder / E1).write_text("a better copy")
@@ -79,7 +80,10 @@ async def test_a_relink_that_goes_through_review_ends_as_approved(world, patch, 
     await world.act(download, "relink")
     await world.tick()
     await world.correct(download, **patch)
+    world.client.set(download.hashes, phase=phase, finished=phase is Phase.SEEDING)
+    await world.tick()
     await world.act(download, "approve")
+    world.client.set(download.hashes, phase=Phase.SEEDING, finished=True)
     await world.audit()
     assert (await world.state(download), (world.folder / E1).read_text()) == (
         "done",
@@ -211,3 +215,16 @@ async def test_after_a_change_of_client_undo_can_be_undone_and_the_rest_is_expla
         await world.act(unfinished, action)
     await world.tick(2)
     assert ((await world.get(unfinished)).client, len(world.client.held)) == ("builtin", 1)
+
+
+async def test_a_remembered_correction_can_be_forgotten(world):
+    first = await world.start("a", season(title="CL"))
+    await world.correct(first, title="Copper Light")
+    await world.act(first, "approve")
+    second = await world.start("b", season(number=3, title="CL"))
+    assert (await world.plan(second)).main.title == "Copper Light"
+
+    plan = await world.correct(second, forget=True)
+    assert (plan.main.title, plan.remarks) == ("CL", ())
+    third = await world.start("c", season(number=4, title="CL"))
+    assert (await world.plan(third)).main.title == "CL"

@@ -26,6 +26,8 @@ class Refusal(Exception):
 class BotApi:
     def __init__(self):
         self.pending, self.sent, self.answers, self.violations = [], [], [], []
+        self.migrated = {}
+        """The new id of each group that became a supergroup."""
         self.files, self.menus, self.queries = {}, {}, set()
         self.blocked, self.webhook, self.is_closing = set(), True, False
         self.fault = lambda method: None
@@ -121,6 +123,9 @@ class BotApi:
         return {"file_id": file_id, "file_unique_id": file_id, "file_path": file_id}
 
     def _sendMessage(self, chat_id, reply_parameters=None, **content):
+        if new_id := self.migrated.get(int(chat_id)):
+            upgraded = "Bad Request: group chat was upgraded to a supergroup chat"
+            raise Refusal(400, upgraded, migrate_to_chat_id=new_id)
         if int(chat_id) in self.blocked:
             raise Refusal(403, "Forbidden: bot was blocked by the user")
         message = {"message_id": next(self._message_ids), "date": int(time.time()), "edits": 0}

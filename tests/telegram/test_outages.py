@@ -94,6 +94,25 @@ async def test_a_blocked_bot_shows_and_its_notice_waits(bot, telegram, world):
     assert (len(telegram.sent), trouble(world, Part.NOTICES)) == (1, False)
 
 
+async def test_a_notice_follows_a_group_that_became_a_supergroup(bot, telegram, world):
+    telegram.write(A, chat=-5)
+    await bot.sees("Received", chat=-5)
+    telegram.migrated[-5] = -1005
+    await world.download()
+    notice = await bot.sees("Ready: ", chat=-1005)
+    await bot.press(notice, "Undo")
+    assert world.shelf() == []
+
+
+async def test_a_file_that_cannot_be_fetched_blocks_nothing_behind_it(bot, telegram, monkeypatch):
+    monkeypatch.setattr("seedshelf.telegram.polling._TRIES_FOR_A_FILE", 2)
+    telegram.fault = lambda method: method == "file" and (502, b"<html>Bad Gateway</html>")
+    telegram.upload(b"d4:infodee")
+    telegram.write(A)
+    await bot.sees("could not fetch this file")
+    await bot.sees("Received")
+
+
 @pytest.mark.parametrize(
     ("fault", "words"),
     [("token", "telegram.token"), ("route", "telegram.proxy"), ("rival", "Another program")],

@@ -141,6 +141,7 @@ async def test_a_conflict_is_answered_before_approval(person, world):
     await world.download("a", season(1))
     await world.download("b", {"Copper.Light.S02E01.720p.avi": 77})
     assert "disabled>Approve" in (await person.get("/downloads/2/review")).text
+    assert '/downloads/1">Open download 1<' in (await person.get("/downloads/2/review")).text
     await person.submit("/downloads/2/review", conflicts="keep_both")
     await person.submit("/downloads/2/approve")
     await world.tick()
@@ -168,3 +169,12 @@ async def test_the_status_page_tries_a_hardlink_and_lists_undelivered_notices(pe
     assert all(
         each in text for each in ("A real hardlink", "1 notice waits for inbox", "[telegram]")
     )
+
+
+async def test_a_remembered_correction_is_forgotten_from_the_review_page(person, world):
+    await world.start("a", season(title="CL"))
+    await person.submit("/downloads/1/review", title="Copper Light", approve="yes")
+    await world.start("b", season(number=3, title="CL"))
+    assert "Forget that correction" in (await person.get("/downloads/2/review")).text
+    page = (await person.submit("/downloads/2/review", forget="true")).text
+    assert ("CL S03E01.mkv" in page, "Forget that correction" in page) == (True, False)

@@ -15,8 +15,9 @@ async def connect(request, world, stub):
     kind, stand_in = request.param
     stub.answer, servers = stand_in(*THEIRS), []
 
-    def connect(key=KEY, mapped=True):
-        servers.append(kind(stub.url, key, PathMap({"/media": world.folder} if mapped else {})))
+    def connect(key=KEY, mapped=True, proxy=None):
+        url = "http://media.invalid" if proxy else stub.url
+        servers.append(kind(url, key, PathMap({"/media": world.folder} if mapped else {}), proxy))
         world.connect(servers=servers[-1:])
         return servers[-1]
 
@@ -51,3 +52,11 @@ async def test_a_failure_is_shown_and_retried_and_done_stays(world, stub, connec
     connect()
     await world.settle()
     assert len(scanned(stub)) == 1
+
+
+async def test_a_proxy_and_a_429(world, stub, connect):
+    refusals, answer = [(429, b"", {"Retry-After": 0})], stub.answer
+    stub.answer = lambda call: refusals.pop() if refusals else answer(call)
+    await connect(proxy=stub.url).refresh(world.movies)
+    assert scanned(stub) == ["/media/Movies"]
+    assert all(call.target.startswith("http://media.invalid/") for call in stub.calls)

@@ -17,7 +17,7 @@ from seedshelf.cli.tables import print_plan
 from seedshelf.domain.plan import Answer, Role
 
 _OF_A_FILE = ("role", "episodes", "part", "language")
-_OF_THE_TORRENT = ("episode_offset", "candidate", "search")
+_OF_THE_TORRENT = ("episode_offset", "candidate", "search", "forget")
 
 
 @click.command()
@@ -38,6 +38,9 @@ _OF_THE_TORRENT = ("episode_offset", "candidate", "search")
 @click.option("--part", type=int, help="With --file.")
 @click.option("--language", metavar="CODE", help="With --file.")
 @click.option("--reset", is_flag=True, default=None, help="Forget the earlier corrections.")
+@click.option(
+    "--forget", is_flag=True, default=None, help="Forget what past reviews taught about this title."
+)
 @json_option
 @config_option
 def review(download_id: int, file: str | None, as_json: bool, **options: Any) -> None:

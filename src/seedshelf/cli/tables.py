@@ -71,8 +71,9 @@ def print_plan(plan: Json) -> None:
             continue
         root = "Movies" if file["kind"] == "movie" else "Series"
         remark = " (there already)" if file["kept"] else ""
-        if file["conflict"] and not file["conflict"]["answer"]:
-            remark = f" (conflicts with {plain(file['conflict']['existing'])})"
+        if (conflict := file["conflict"]) and not conflict["answer"]:
+            owner = f", from download {conflict['download']}" if conflict["download"] else ""
+            remark = f" (conflicts with {plain(conflict['existing'])}{owner})"
         click.echo(f"       -> {root}/{plain(file['target'])}{remark}")
     if plan["candidates"]:
         click.echo("\nCandidates")

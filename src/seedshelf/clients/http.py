@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import httpx2
 
-from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.errors import Unavailable, rate_limited
 from seedshelf.domain.redaction import without_urls
 from seedshelf.domain.text import Text, say
 
@@ -55,7 +55,7 @@ class Endpoint:
             asked = response.headers.get("Retry-After", "")
             seconds = min(float(asked), _LONGEST_PAUSE) if asked.isdecimal() else 1.0
             self._paused_until = time.monotonic() + seconds
-        raise Unavailable("rate_limited", say("{name} asks us to slow down.", name=self.name))
+        raise rate_limited(self.name)
 
     def read(self, response: httpx2.Response, convert: Callable[[Any], R]) -> R:
         """Convert a JSON answer. Whatever does not fit is the other side's fault, not a crash."""
@@ -75,10 +75,6 @@ class Endpoint:
             status=response.status_code,
         )
         return Unavailable("bad_answer", text)
-
-    def bad_key(self, setting: str) -> Unavailable:
-        text = say("{name} refused the key. Check {setting}.", name=self.name, setting=setting)
-        return Unavailable("bad_key", text)
 
     async def close(self) -> None:
         await self.http.aclose()

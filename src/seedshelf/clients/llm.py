@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from seedshelf.clients.http import Endpoint
-from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.errors import Unavailable, bad_key
 from seedshelf.domain.plan import Guess, Kind
 from seedshelf.domain.text import Text, say
 
@@ -96,7 +96,7 @@ class ChatModel:
                 body["response_format"] = _FORMATS[form]
             response = await self._endpoint.request("POST", "chat/completions", json=body)
             if response.status_code in (401, 403):
-                raise self._endpoint.bad_key("llm.api_key")
+                raise bad_key(self._endpoint.name, "llm.api_key")
             if response.status_code not in (400, 422):
                 break
             if refused := next((name for name in options if name in response.text), None):

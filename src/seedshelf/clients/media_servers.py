@@ -7,7 +7,7 @@ from typing import Any
 import httpx2
 
 from seedshelf.clients.http import Endpoint
-from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.errors import Unavailable, bad_key
 from seedshelf.domain.pathmap import PathMap
 from seedshelf.domain.text import Text, say
 
@@ -16,8 +16,10 @@ class _Server:
     name: str
     _key_setting: str
 
-    def __init__(self, url: str, headers: dict[str, str], paths: PathMap) -> None:
-        self._endpoint = Endpoint(self.name, f"{url}/", headers=headers)
+    def __init__(
+        self, url: str, headers: dict[str, str], paths: PathMap, proxy: str | None
+    ) -> None:
+        self._endpoint = Endpoint(self.name, f"{url}/", headers=headers, proxy=proxy)
         self._paths = paths
 
     async def check(self, roots: Sequence[Path]) -> Text:
@@ -50,7 +52,7 @@ class _Server:
     async def _call(self, method: str, path: str, **options: Any) -> httpx2.Response:
         response = await self._endpoint.request(method, path, **options)
         if response.status_code in (401, 403):
-            raise self._endpoint.bad_key(self._key_setting)
+            raise bad_key(self._endpoint.name, self._key_setting)
         if not response.is_success:
             raise self._endpoint.unexpected(response)
         return response
@@ -60,9 +62,9 @@ class Jellyfin(_Server):
     name = "Jellyfin"
     _key_setting = "jellyfin.api_key"
 
-    def __init__(self, url: str, api_key: str, paths: PathMap) -> None:
+    def __init__(self, url: str, api_key: str, paths: PathMap, proxy: str | None = None) -> None:
         # The older X-Emby-Token header is off from version 12.
-        super().__init__(url, {"Authorization": f'MediaBrowser Token="{api_key}"'}, paths)
+        super().__init__(url, {"Authorization": f'MediaBrowser Token="{api_key}"'}, paths, proxy)
 
     async def refresh(self, folder: Path) -> None:
         # A path outside every library would be answered 204, and ignored.
@@ -81,8 +83,8 @@ class Plex(_Server):
     name = "Plex"
     _key_setting = "plex.token"
 
-    def __init__(self, url: str, token: str, paths: PathMap) -> None:
-        super().__init__(url, {"X-Plex-Token": token, "Accept": "application/json"}, paths)
+    def __init__(self, url: str, token: str, paths: PathMap, proxy: str | None = None) -> None:
+        super().__init__(url, {"X-Plex-Token": token, "Accept": "application/json"}, paths, proxy)
 
     async def refresh(self, folder: Path) -> None:
         for key in self._holding(folder, await self._libraries()):

@@ -133,6 +133,7 @@ class Jellyfin(Section):
     url: Url | None = None
     api_key: Token | None = None
     path_map: PathTable = Field(default_factory=dict)
+    proxy: Proxy | None = None
 
 
 class Plex(Section):
@@ -140,6 +141,7 @@ class Plex(Section):
     url: Url | None = None
     token: Token | None = None
     path_map: PathTable = Field(default_factory=dict)
+    proxy: Proxy | None = None
 
 
 class Telegram(Section):

@@ -1,6 +1,8 @@
 """Errors with a stable code and a sentence for a person."""
 
-from seedshelf.domain.text import Text
+from seedshelf.domain.text import Text, say
+
+UNEXPECTED = say("Something went wrong in seedshelf. Its log has the details.")
 
 
 class SeedshelfError(Exception):
@@ -53,3 +55,12 @@ class LinkFailed(SeedshelfError):
 
 class StartupError(Exception):
     """seedshelf cannot start. The message names the cause and the cure."""
+
+
+def bad_key(name: str, setting: str) -> Unavailable:
+    text = say("{name} refused the key. Check {setting}.", name=name, setting=setting)
+    return Unavailable("bad_key", text)
+
+
+def rate_limited(name: str) -> Unavailable:
+    return Unavailable("rate_limited", say("{name} asks us to slow down.", name=name))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from seedshelf.domain.actions import Action
 from seedshelf.domain.download import State
 from seedshelf.domain.text import Text, join, say, say_n, shorten
 
@@ -15,14 +14,6 @@ OFFLINE, ONLINE = "offline", "online"
 REPEATABLE = frozenset({State.STUCK, State.FAILED})
 GATHERED = REPEATABLE | {State.ORPHANED, State.TARGET_MISSING}
 """Troubles that come in waves. Their notices wait a little, to go out as one summary."""
-
-_BUTTONS: dict[str, tuple[Action, ...]] = {
-    State.STUCK: (Action.RETRY, Action.CANCEL),
-    State.FAILED: (Action.RETRY, Action.CANCEL),
-    State.DONE: (Action.REVERT,),
-    State.TARGET_MISSING: (Action.RELINK,),
-    State.REVIEW: (Action.APPROVE,),
-}
 
 
 @dataclass(frozen=True)
@@ -50,7 +41,8 @@ class Message:
     body: Text
     download_id: int | None = None
     revision: int = 0
-    actions: tuple[Action, ...] = ()
+    offers_retry: bool = False
+    """It sums up downloads that can all be retried."""
 
 
 def held_until(
@@ -93,8 +85,7 @@ def compose(batch: list[Notice]) -> Message:
     first = batch[0]
     if len(batch) == 1:
         title = _title(first.kind, first.subject)
-        buttons = _BUTTONS.get(first.kind, ())
-        return Message(first.kind, title, first.message, first.download_id, first.revision, buttons)
+        return Message(first.kind, title, first.message, first.download_id, first.revision)
     lines = [
         Text("• {name}", {"name": shorten(str(notice.subject), 80)})
         for notice in batch[:_LISTED_IN_SUMMARY]
@@ -103,8 +94,8 @@ def compose(batch: list[Notice]) -> Message:
         lines.append(say("…and {n} more", n=more))
     lines.append(say("For example: {message}", message=first.message))
     title = _title(first.kind, say_n("{n} download", "{n} downloads", len(batch)))
-    retry = (Action.RETRY,) if first.kind in REPEATABLE else ()
-    return Message(first.kind, title, join(*lines, separator="\n"), actions=retry)
+    body = join(*lines, separator="\n")
+    return Message(first.kind, title, body, offers_retry=first.kind in REPEATABLE)
 
 
 def _title(kind: str, name: Text) -> Text:

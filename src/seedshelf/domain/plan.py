@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from seedshelf.domain.text import Text
+from seedshelf.domain.text import Text, say
 from seedshelf.domain.torrent import TorrentFile
 
 
@@ -30,6 +30,7 @@ class Answer(StrEnum):
 
 
 CONFLICT, UNSAFE = "conflict", "unsafe_content"
+REMEMBERED = say("An earlier correction of this title was applied.")
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Conflict:
     """The file that is in the way, relative to its root."""
     size: int
     answer: Answer | None = None
+    download: int | None = None
+    """The download that put it there, if one did."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,10 @@ class Plan:
     @property
     def review(self) -> bool:
         return bool(self.reasons)
+
+    @property
+    def follows_lesson(self) -> bool:
+        return REMEMBERED in self.remarks
 
     @property
     def main(self) -> PlannedFile | None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import PurePosixPath
 
+from seedshelf.domain.plan import Answer, Conflict
+
 
 class LinkStatus(StrEnum):
     INTENDED = "intended"
@@ -48,6 +50,9 @@ class Occupant:
     size: int
     same_as: str | None = None
     """The file of this torrent that it is, or is our copy of."""
-    downloaded: bool = False
-    """An earlier download put it there."""
+    download: int | None = None
+    """The download that put it there, if one did."""
     same_torrent: bool = False
+
+    def conflict(self, answer: Answer | None) -> Conflict:
+        return Conflict(self.target, self.size, answer, self.download)

@@ -29,14 +29,20 @@ def apply_corrections(reading: Reading, fixes: Corrections) -> None:
         reading.doubts = [doubt for doubt in reading.doubts if doubt.code != "no_episode"]
 
 
-def lesson_keys(work: Work) -> list[str]:
-    return [f"{work.kind}:{title_key(title)}" for title in work.titles if not is_generic(title)]
+def lesson_keys(reading: Reading) -> list[str]:
+    """A lesson is filed under each title of the main work."""
+    return [
+        f"{work.kind}:{title_key(title)}"
+        for work in reading.works[:1]
+        for title in work.titles
+        if not is_generic(title)
+    ]
 
 
 def recall(reading: Reading, lessons: Mapping[str, Lesson]) -> Lesson | None:
     """What a past review said about this title. Its numbering holds for the same season only."""
     for work in reading.works[:1]:
-        for lesson in filter(None, map(lessons.get, lesson_keys(work))):
+        for lesson in filter(None, map(lessons.get, lesson_keys(reading))):
             years = {lesson.read_year, work.year}
             if len(years) == 1 or (work.kind is Kind.EPISODE and None in years):
                 return (
@@ -62,19 +68,19 @@ def with_lesson(fixes: Corrections, lesson: Lesson) -> Corrections:
     )
 
 
-def read_season(reading: Reading) -> int | None:
+def season_as_read(reading: Reading) -> int | None:
     seasons = {item.season for item in reading.videos if item.season and not item.is_absolute}
     return min(seasons, default=None)
 
 
-def read_episodes(reading: Reading) -> list[int]:
+def episodes_as_read(reading: Reading) -> list[int]:
     return [number for item in reading.videos if item.season for number in item.episodes]
 
 
 def _continues(lesson: Lesson, reading: Reading) -> bool:
     """Whether these episodes lie in the season that the lesson was about."""
-    numbers = read_episodes(reading) or [1]
-    if lesson.read_season != read_season(reading) or min(numbers) + lesson.episode_offset < 1:
+    numbers = episodes_as_read(reading) or [1]
+    if lesson.read_season != season_as_read(reading) or min(numbers) + lesson.episode_offset < 1:
         return False
     return lesson.read_season is not None or max(numbers) <= lesson.read_last + _MOST_NEW_EPISODES
 

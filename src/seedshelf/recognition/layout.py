@@ -178,7 +178,7 @@ class Layout:
             if fold(target) in self._taken or answer is Answer.KEEP_OLD:
                 self._leave_out(
                     item,
-                    Conflict(rival.target, rival.size, answer) if rival and item is disc else None,
+                    rival.conflict(answer) if rival and item is disc else None,
                 )
                 continue
             self._taken.add(fold(target))
@@ -187,7 +187,7 @@ class Layout:
             is_in_the_way = there and there.same_as != item.file.path and not kept
             if is_in_the_way and (item is disc or not rival):
                 blocker, answer = there, None if answer is Answer.KEEP_BOTH else self._answer(disc)
-            conflict = Conflict(blocker.target, blocker.size, answer) if blocker else None
+            conflict = blocker.conflict(answer) if blocker else None
             self.placements[item] = Placement(target, kept, conflict)
 
     def _settle(
@@ -206,11 +206,11 @@ class Layout:
         elif stands_for(there, item, kind) and self._can_reuse(there, reserve):
             placement = Placement(there.target, kept=True)
         elif answer is Answer.KEEP_OLD:
-            return self._leave_out(item, Conflict(there.target, there.size, answer))
+            return self._leave_out(item, there.conflict(answer))
         else:
             while answer is Answer.KEEP_BOTH and self._there.at(target):
                 target = next(free)
-            placement = Placement(target, conflict=Conflict(there.target, there.size, answer))
+            placement = Placement(target, conflict=there.conflict(answer))
         self._taken.add(fold(placement.target or ""))
         self.placements[item] = placement
         return placement

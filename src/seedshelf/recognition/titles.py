@@ -30,7 +30,8 @@ _SPELLINGS = [
 ]
 _UNACCENTED = str.maketrans("ıłøđ", "ilod")  # Unicode does not take these apart.
 _GENERIC = re.compile(
-    r"(?:newfolder|новаяпапка|downloads?|загрузки|torrents?|videos?|видео|vid|img|mov|dsc|movies?"
+    r"(?:newfolder|новаяпапка|downloads?|загрузки|torrents?|videos?|видео|vid|img|mov|movies?"
+    r"|dsc[nf]?|mvi|dcim|gopr|dji|pxl"
     r"|films?|фильмы?|кино|series|сериалы?|shows?|tv|anime|аниме|episodes?|untitled|unknown|temp"
     r"|tmp|files?|track|title|output|misc|stuff|разное|complete|dis[ck]|dvd|cd|part|main|feature"
     r"|bdmv|videots|bluray|rutrackerorg|rutorinfo|kinozaltv|nnmclubto)(?:copy|копия|t?\d*)"

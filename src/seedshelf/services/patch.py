@@ -48,6 +48,7 @@ class Patch(_Changes):
     conflicts: Answer | None = Field(None, description="The answer to every conflict")
     files: list[FilePatch] = Field(default_factory=list)
     reset: bool = Field(False, description="Forget the earlier corrections first")
+    forget: bool = Field(False, description="Forget what past reviews taught about this title")
 
 
 def read_episodes(text: str) -> tuple[int, ...]:

@@ -16,6 +16,7 @@ class ConflictDocument(BaseModel):
     existing: str
     size: int
     answer: Answer | None
+    download: int | None
 
 
 class CandidateDocument(BaseModel):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from seedshelf.domain.download import Download
-from seedshelf.domain.plan import Corrections, Lesson, PlanRecord
+from seedshelf.domain.plan import REMEMBERED, Corrections, Lesson, PlanRecord
 from seedshelf.domain.policy import Shelving
 from seedshelf.domain.shelf import Link, Occupant
 from seedshelf.domain.text import say
@@ -56,7 +56,7 @@ class Planner:
         if not answered or (not ask and _WITHOUT_METADATA in record.plan.remarks):
             remarks.append(_WITHOUT_METADATA)
         if lesson and draft.fixes != record.corrections:
-            remarks.append(say("An earlier correction of this title was applied."))
+            remarks.append(REMEMBERED)
         plan = replace(plan, remarks=tuple(remarks))
         return replace(record, plan=plan, lookups=lookups, stale=False)
 
@@ -80,17 +80,21 @@ class Planner:
             year=identity.year,
             tmdb_id=identity.tmdb_id,
             read_year=work.year,
-            read_season=corrections.read_season(reading),
+            read_season=corrections.season_as_read(reading),
             season=fixes.season,
             episode_offset=fixes.episode_offset or 0,
-            read_last=max(corrections.read_episodes(reading), default=0),
+            read_last=max(corrections.episodes_as_read(reading), default=0),
         )
-        return dict.fromkeys(corrections.lesson_keys(work), lesson)
+        return dict.fromkeys(corrections.lesson_keys(reading), lesson)
+
+    async def forget_lesson(self, download: Download, record: PlanRecord) -> None:
+        reading = await asyncio.to_thread(planning.read_plainly, _sent(download, record.files))
+        await self._store.plans.forget(corrections.lesson_keys(reading))
 
     async def _recall(self, sent: Sent) -> Lesson | None:
         reading = await asyncio.to_thread(planning.read_plainly, sent)
-        keys = [key for work in reading.works[:1] for key in corrections.lesson_keys(work)]
-        return corrections.recall(reading, await self._store.plans.lessons(keys))
+        known = await self._store.plans.lessons(corrections.lesson_keys(reading))
+        return corrections.recall(reading, known)
 
     async def _occupants(
         self, download: Download, record: PlanRecord, folder: Folder
@@ -128,9 +132,7 @@ def _look(
             same_as = link.path
         same_torrent = owner is not None and owner.hashes.matches(download.hashes)
         occupants.append(
-            Occupant(
-                target, status.st_size, same_as, downloaded=bool(owner), same_torrent=same_torrent
-            )
+            Occupant(target, status.st_size, same_as, owner.id if owner else None, same_torrent)
         )
     return occupants
 

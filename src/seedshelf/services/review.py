@@ -51,7 +51,11 @@ class Review:
                 found = await self._research.search(wanted.title or patch.search, wanted.year)
                 record = replace(record, lookups=replace(record.lookups, searched=found))
             fixes = await self._merged(record, patch)
-            is_changed = fixes != record.corrections
+            if patch.forget:
+                await self._planner.forget_lesson(download, record)
+            is_changed = fixes != record.corrections or (
+                patch.forget and record.plan.follows_lesson
+            )
             record = replace(
                 record,
                 corrections=fixes,

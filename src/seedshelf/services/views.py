@@ -49,6 +49,11 @@ class Page:
     next: int | None
 
 
+def explain(history: Sequence[Event]) -> Text:
+    """Why a download is in its present state."""
+    return next(event.message for event in reversed(history) if event.before != event.after)
+
+
 class Views:
     def __init__(self, store: Store, health: Health, client: str, clock: Clock) -> None:
         self._client = client
@@ -108,9 +113,7 @@ class Views:
         return await self._store.downloads.events(download_id)
 
     async def explanation(self, download_id: int) -> Text:
-        """Why it is in its present state."""
-        events = await self.events(download_id)
-        return next(event.message for event in reversed(events) if event.before != event.after)
+        return explain(await self.events(download_id))
 
     async def links(self, download_id: int) -> list[Link]:
         return [link for link in await self._store.links.of(download_id) if link.status in STANDING]

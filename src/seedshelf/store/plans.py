@@ -85,3 +85,7 @@ class Plans(Table):
             "SELECT * FROM lessons WHERE key IN (SELECT value FROM json_each(?))", (as_list(keys),)
         )
         return {key: _LESSON.validate_json(lesson) for key, lesson in rows}
+
+    @writes
+    def forget(self, db: Connection, keys: Collection[str]) -> None:
+        db.executemany("DELETE FROM lessons WHERE key = ?", [(key,) for key in keys])

@@ -9,7 +9,7 @@ from datetime import timedelta
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, ReplyParameters, Update, error
 from telegram.request import HTTPXRequest
 
-from seedshelf.domain.errors import Rejected, SeedshelfError, Unavailable
+from seedshelf.domain.errors import Rejected, SeedshelfError, Unavailable, bad_key, rate_limited
 from seedshelf.domain.redaction import without_urls
 from seedshelf.domain.text import Text, say, shorten
 from seedshelf.telegram.post import Post
@@ -118,29 +118,21 @@ class Api:
 
     @asynccontextmanager
     async def _calling(self) -> AsyncIterator[None]:
-        slow_down = Unavailable(
-            "rate_limited", say("{name} asks us to slow down.", name="Telegram")
-        )
         if (pause := self._paused_until - time.monotonic()) > _WORTH_WAITING:
-            raise slow_down
+            raise rate_limited("Telegram")
         await asyncio.sleep(pause)
         try:
             yield
         except error.RetryAfter as asked:
             self._paused_until = time.monotonic() + _seconds(asked)
-            raise slow_down from None
+            raise rate_limited("Telegram") from None
         except error.TelegramError as failure:
             raise self._explain(failure) from None  # The library's own message may hold the token.
 
     def _explain(self, failure: error.TelegramError) -> SeedshelfError:
         cause = shorten(without_urls(failure.message.replace(self._token, "…")), 150)
         if isinstance(failure, error.InvalidToken):
-            text = say(
-                "{name} refused the key. Check {setting}.",
-                name="Telegram",
-                setting="telegram.token",
-            )
-            return Unavailable("bad_key", text)
+            return bad_key("Telegram", "telegram.token")
         if isinstance(failure, error.Conflict):
             text = say("Another program is using this bot's token. Stop it, or make a second bot.")
             return Unavailable("conflict", text)

@@ -33,7 +33,7 @@ class TelegramChannel:
             post.add(message.body)
         if view and is_current:
             await offer(chatting, post, view)
-        elif not view and message.actions:
+        elif message.offers_retry:
             post.row((say("Retry all"), str(Press(RETRY_ALL))))
         elif not view and message.kind == State.REVIEW:
             post.add("/list")

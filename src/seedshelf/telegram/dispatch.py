@@ -7,7 +7,7 @@ from functools import partial
 import structlog
 from telegram import CallbackQuery, Chat, Message, User
 
-from seedshelf.domain.errors import BadInput, SeedshelfError
+from seedshelf.domain.errors import UNEXPECTED, BadInput, SeedshelfError
 from seedshelf.domain.source import not_a_source
 from seedshelf.domain.text import Text, join, say
 from seedshelf.services.languages import catalogue
@@ -21,7 +21,6 @@ from seedshelf.telegram.post import Post
 log = structlog.get_logger()
 
 Chore = Callable[[], Awaitable[object]]
-UNEXPECTED = say("Something went wrong in seedshelf. Its log has the details.")
 _USE_REPLY = say("To say something about a download, use Reply on its message.")
 
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import structlog
 from telegram import Message, Update
 
-from seedshelf.domain.errors import StorageFault, Unavailable
+from seedshelf.domain.errors import UNEXPECTED, StorageFault, Unavailable
 from seedshelf.domain.text import say
 from seedshelf.telegram.api import Api
-from seedshelf.telegram.dispatch import UNEXPECTED, Dispatch
+from seedshelf.telegram.dispatch import Dispatch
 from seedshelf.telegram.reading import continuation, joined, may_go_on, text_of
 
 log = structlog.get_logger()

@@ -8,7 +8,15 @@ from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from seedshelf.domain.errors import BadInput, NotFound, Refused, SeedshelfError, Throttled, TooLarge
+from seedshelf.domain.errors import (
+    UNEXPECTED,
+    BadInput,
+    NotFound,
+    Refused,
+    SeedshelfError,
+    Throttled,
+    TooLarge,
+)
 
 MEDIA_TYPE = "application/problem+json"
 _STATUSES = ((TooLarge, 413), (BadInput, 422), (NotFound, 404), (Throttled, 429), (Refused, 409))
@@ -51,6 +59,4 @@ def problem_for(error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         code = HTTPStatus(error.status_code).phrase.lower().replace(" ", "_")
         return problem(error.status_code, code, error.detail, error.headers)
-    return problem(
-        500, "internal_error", "Something went wrong in seedshelf. Its log has the details."
-    )
+    return problem(500, "internal_error", str(UNEXPECTED))

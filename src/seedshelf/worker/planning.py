@@ -12,6 +12,7 @@ from seedshelf.domain.torrent import Torrent
 from seedshelf.recognition.planning import Sent, read_plainly
 from seedshelf.services.lookup import require
 from seedshelf.services.services import Services
+from seedshelf.store.links import following
 from seedshelf.store.plans import saving
 from seedshelf.worker.jobs import Jobs
 from seedshelf.worker.naming import name_by_rules
@@ -104,7 +105,8 @@ class Planning:
         else:
             reasons = [reason.message for reason in plan.reasons[:_REASONS_IN_A_NOTICE]]
             step = Move(State.REVIEW, join(*reasons or [say("The plan waits for your approval.")]))
-        await self._store.downloads.move(download, step, WORKER, saving(record))
+        effects = [saving(record), *([following(plan)] if download.state is State.REVIEW else [])]
+        await self._store.downloads.move(download, step, WORKER, *effects)
 
     async def _stop_if_unsafe(self, download: Download, record: PlanRecord) -> bool:
         """Before any slow look-up, so that as little of it as possible is downloaded."""

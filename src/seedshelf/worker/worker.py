@@ -139,15 +139,13 @@ class Worker:
             try:
                 await loop.step()
                 loop.crashes = 0
-            except Unavailable as error:
+            except StorageFault as error:
                 self._services.health.down(Part.DATABASE, error)
             except Exception:
                 loop.crashes += 1
                 log.exception("a worker step failed", step=loop.name)
             self._observe(loop.name, time.monotonic() - loop.busy_since)
             loop.busy_since = None
-            if loop.name == "dispatch" and self._adding.expects_news:
-                loop.wake.set()
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._timing.poll_interval.total_seconds()):
                     await asyncio.sleep(_BREATH)
@@ -156,6 +154,8 @@ class Worker:
     async def _dispatch(self) -> None:
         await self._commands.step()
         await self._adding.step()
+        if self._adding.expects_news:
+            self._loops["dispatch"].wake.set()
 
     async def _poll(self) -> None:
         async with self._with_the_client():

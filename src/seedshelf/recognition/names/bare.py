@@ -40,7 +40,8 @@ def _after_season(text: str, clues: Clues) -> Numbers | None:
     return _found(match, Certainty.MARKED) if match and not is_tag else None
 
 
-_DASHED = re.compile(rf"[ .]-[ .]?{_RUN}(?=$|[ .]?[\[(]|[ .]-|[ .](?!\d\b)|TV|END)")
+_DASHED = re.compile(rf"[ .]-[ .]?{_RUN}(?=$|[ .]?[\[(]|[ .]-|[ .](?!\d\b)|TV|END|[SH]D\b)")
+_LAST_WORDS = re.compile(r"end|final|[sh]d\b", re.IGNORECASE)
 
 
 def _after_dash(text: str, clues: Clues) -> Numbers | None:
@@ -50,7 +51,7 @@ def _after_dash(text: str, clues: Clues) -> Numbers | None:
     fallback = None
     for match in _DASHED.finditer(text, 0, end):
         rest = text[match.end() : end].strip(" .")
-        ends_here = not rest or rest[0] in "[(-" or rest.upper().startswith(("END", "FINAL"))
+        ends_here = not rest or rest[0] in "[(-" or _LAST_WORDS.match(rest)
         if re.search(r" 0+[01]$", text[: match.start()]) and not match["last"] and clues.is_fansub:
             continue  # `01 - 24` is a batch.
         is_sequel = clues.has_year and len(match["first"]) == 1 and not clues.is_fansub
@@ -63,8 +64,10 @@ def _after_dash(text: str, clues: Clues) -> Numbers | None:
     return fallback
 
 
+_REMARK = r"TV|END|Fin|完|\w{0,4}[全合]集|全|\+ ?\w+"
 _BRACKETED = re.compile(
-    rf"(?<=.)[\[({{]{_RUN}(?: ?(?:TV|END|Fin|完|全集?|合集|\+ ?\w+))*[\])}}]", re.IGNORECASE
+    rf"(?<=.)[\[({{] ?{_RUN}(?: ?(?:{_REMARK}))* ?[\])}}]",
+    re.IGNORECASE,
 )
 
 
@@ -83,7 +86,7 @@ def _in_brackets(text: str, clues: Clues) -> Numbers | None:
 
 
 _FUSED = re.compile(
-    rf"(?<=[ .-])(?!{YEAR}\b|720|1080|480|576)(?P<season>[1-9]\d?)(?P<episode>[0-4]\d)(?![^\W_])"
+    rf"(?<=[ .-])(?!{YEAR}\b|720|1080|480|576)(?P<season>[1-9]\d?|(?<=\.)0[1-9])(?P<episode>[0-4]\d)(?![^\W_])"
     r"|(?<=\.)(?P<one>[1-9])(?P<a>[0-2]\d)(?P<b>[0-2]\d)(?=\.)"
 )
 _BROADCAST = re.compile(r"[hps]dtv|web|dsr|xvid|-lol$", re.IGNORECASE)

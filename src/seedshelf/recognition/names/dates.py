@@ -6,19 +6,27 @@ from datetime import date
 
 YEAR = r"(?:18[89]\d|19\d\d|20[0-3]\d)"
 _YEAR = re.compile(rf"(?<![^\W_])({YEAR})(?:\s?-\s?({YEAR}|\d\d(?=\))))?(?:\s?гг?)?(?![^\W_])")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
-    r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
+_MONTHS = {
+    word: number
+    for line in (
+        "january february march april may june july august september october november december",
+        "jan feb mar apr may jun jul aug sep oct nov dec",
+        "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
+        "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    )
+    for number, word in enumerate(line.split(), 1)
+} | {"sept": 9}
+_MONTH = f"(?P<m>{'|'.join(_MONTHS)})"
+_ON = r"(?:(?:du|от|vom) )?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _FORMS = [
     re.compile(rf"(?<![^\W_])(?:{form})(?![^\W_])", re.IGNORECASE)
     for form in (
         rf"(?P<y>{YEAR})(?P<gap>[ ./x-])(?P<m>\d\d)(?P=gap)(?P<d>\d\d)",
-        rf"(?P<d>\d\d)(?P<gap>[ ./-])(?P<m>\d\d)(?P=gap)(?P<y>{YEAR})",
+        rf"(?P<y>{YEAR})-(?P<m>\d\d?)-(?P<d>\d\d?)",
+        rf"{_ON}(?P<d>\d\d)(?P<gap>[ ./-])(?P<m>\d\d)(?P=gap)(?P<y>{YEAR})",
         rf"(?P<y>{YEAR})(?P<m>\d\d)(?P<d>\d\d)",
-        rf"{_DAY}[ .-]{_MONTH}[ .,-]+(?P<y>{YEAR})",
+        rf"{_ON}{_DAY}[ .-]{_MONTH}[ .,-]+(?P<y>{YEAR})",
         rf"{_MONTH}[ .-]{_DAY}[ .,-]+(?P<y>{YEAR})",
         r"(?<=[ .])(?P<y>[0-3]\d)(?P<m>[01]\d)(?P<d>[0-3]\d)",
         r"(?<=[ .(\[])(?P<y>[12]\d)\.(?P<m>[01]\d)\.(?P<d>[0-3]\d)(?![.-]\d\d\b)",
@@ -46,8 +54,8 @@ def find_date(text: str) -> Dated | None:
     for form in _FORMS:
         for match in form.finditer(text):
             year, day = int(match["y"]), int(match["d"])
-            name = match["m"][:3].lower()
-            month = _MONTHS.index(name) + 1 if name in _MONTHS else int(name)
+            name = match["m"].lower()
+            month = int(name) if name.isdecimal() else _MONTHS.get(name, 0)
             if month > 12:  # The American order.
                 month, day = day, month
             try:

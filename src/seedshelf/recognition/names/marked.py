@@ -32,34 +32,43 @@ def _rule(pattern: str) -> re.Pattern[str]:
 
 _SEASON_WORD = (
     r"(?:seasons?|saisons?|temporadas?|temp|staffeln?|stagion[ei]|seizoen|sezon(?:[uy]|ul)?|s[äæe]song?"
-    r"|kausi|évad|série(?= \d+\. díl)|(?<=\d\. )série|ssn|シーズン|[сc]езон[ыаи]?|сезонов|시즌)"
+    r"|kausi|[ée]vad|série(?= \d+\. díl)|(?<=\d\. )série|ssn|シーズン|[сc]езон[ыаи]?|сезонов|시즌)"
 )
 _EPISODE_WORD = (
     r"(?:[eé]pisod(?:es?|i[oe]s?|ul)|episódios?|eps?|folgen?|afl(?:evering)?|cap[ií]tulo|odc(?:inek)?"
-    r"|avsnitt|jakso|díl|tập|rész|puntata|b[oö]l[uü]m|ser(?:i[jy]?a|ya|ii|iy|ij)|vypusk|[сc]ери[яий]|сері[яїй]|сер"
+    r"|avsnitt|jakso|díl|tập|r[ée]sz|puntata|b[oö]l[uü]m|ser(?:i[jy]?a|ya|ii|iy|ij)|vypusk|[сc]ери[яий]|сері[яїй]|сер"
     r"|エピソード|эпизод[ыа]?|выпуск[иа]?)"
 )
 _OF = r"(?:of|из|iz|з|von|de)"
 _ORDINAL = r"(?:st|nd|rd|th|[ªº°ao]|-?[ыои]?й|-?а?я|ère|e)"
-_SPELLED = {
-    word: number
-    for line in (
-        "one two three four five six seven eight nine ten",
-        "first second third fourth fifth sixth seventh eighth ninth tenth",
-        "первый второй третий четвертый пятый шестой седьмой восьмой девятый десятый",
-        "i ii iii iv v vi vii viii ix x",
-        "一 二 三 四 五 六 七 八 九 十",
-    )
-    for number, word in enumerate(line.split(), 1)
-}
-_ORDINAL_WORDS = "|".join(list(_SPELLED)[10:30])
+
+
+def _counting(*lines: str) -> dict[str, int]:
+    return {word: number for line in lines for number, word in enumerate(line.split(), 1)}
+
+
+_ORDINALS = _counting(
+    "first second third fourth fifth sixth seventh eighth ninth tenth",
+    "первый второй третий четвертый пятый шестой седьмой восьмой девятый десятый",
+    "primeira segunda terceira quarta quinta sexta sétima oitava nona décima",
+    "primera segunda tercera cuarta quinta sexta séptima octava novena décima",
+    "prima seconda terza quarta quinta sesta settima ottava nona decima",
+    "erste zweite dritte vierte fünfte sechste siebte achte neunte zehnte",
+    "première deuxième troisième quatrième cinquième sixième septième huitième",
+)
+_SPELLED = _ORDINALS | _counting(
+    "one two three four five six seven eight nine ten",
+    "i ii iii iv v vi vii viii ix x",
+    "一 二 三 四 五 六 七 八 九 十",
+)
 _NOT_A_TAG = r"(?![\dpi]|[ .]?(?:bit|ch)\b|\.\d\b)"
 
 _PAIRS = [
     _rule(r"(?<![a-z])s(\d{1,4})[ .:,-]{0,3}(?:episode|ep|xe|e|x)[ .(]?(\d{1,5})(?:v\d)?"),
     _rule(r"(?<=[a-z])s(\d\d)e(\d\d)"),
+    _rule(rf"{START}s(\d\d)b(\d{{2,3}}){END}"),  # Bölüm
     _rule(rf"{START}{_SEASON_WORD}(\d\d?){_EPISODE_WORD}(\d{{1,3}})"),
-    _rule(r"(?<= - )(\d\d?) x (\d\d)(?= - |$)"),
+    _rule(r"(?<= - )(\d\d?)(?: x |\.(?=\d\d - ))(\d\d)(?= - |$)"),
     _rule(rf"{START}series (\d\d?) - (\d\d)\. "),
     _rule(
         r"(?<!\d)(?<!\D\d\.)(?!^\dx\d\b)(\d\d?|(?:19|20)\d\d(?=x\d\d\b))[xх×](?!26[45])(\d{1,3})(?![\dp])"
@@ -70,7 +79,7 @@ _PAIRS = [
     _rule(rf"{START}cap[ .]?(\d\d?)(\d\d){END}"),
 ]
 _NEXT_EPISODE = _rule(
-    r"(?P<gap> (?:al|to) |[ .+&,-]{0,3})"
+    r"(?P<gap> (?:al|to) |[ .+&,~-]{0,3})"
     r"(?:s\d{1,4}[ .]?(?:ep?|x)|(?:19|20)\d\dx(?=\d\d\b)|\d\d?x|ep?|(?<=\d)x|"
     r"(?<=-)x)"
     rf"(?!26[45])(?P<marked>\d{{1,4}}){_NOT_A_TAG}"
@@ -119,7 +128,7 @@ _SEASON_BEFORE_WORD = _rule(
 )
 _SEASON_SPELLED = _rule(
     rf"{START}(?:(?:{_SEASON_WORD}|тв|tv(?=-))[ .:-]+({'|'.join(_SPELLED)})"
-    rf"|({_ORDINAL_WORDS})[ .]{_SEASON_WORD}){END}|第([\d一二三四五六七八九十]{{1,2}})[季期]"
+    rf"|({'|'.join(_ORDINALS)})[ .]{_SEASON_WORD}){END}|第([\d一二三四五六七八九十]{{1,2}})[季期]"
 )
 _HAN_SEASONS = _rule(r"第(\d\d?)-(\d\d?)[季期]")
 _LIST_ITEM = _rule(rf"\d\d\. {_SEASON_WORD} [^\W\d]")  # `05. Сезон дождей`
@@ -207,7 +216,16 @@ def _han_number(word: str) -> int:
     return (10 * _SPELLED.get(tens, 1) if has_tens else 0) + _SPELLED.get(units, 0)
 
 
+_RUNNING_NUMBER = _rule(rf"(\d[ .]{_EPISODE_WORD}[ .]?)\(\d+\)")
+
+
+def _without_running_number(text: str) -> str:
+    """In `1 серия (41)` the brackets count from the start of the series."""
+    return _RUNNING_NUMBER.sub(lambda found: found[1].ljust(len(found[0])), text)
+
+
 def episodes(text: str) -> Numbers | None:
+    text = _without_running_number(text)
     if han := _HAN_EPISODE.search(text):
         return Numbers(han.start(), han.end(), (), (_han_number(han[1]),))
     for rule in (*_EPISODES, _N_OF_M):

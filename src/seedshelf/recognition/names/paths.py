@@ -10,7 +10,7 @@ from seedshelf.recognition.names.tags import tidy
 from seedshelf.recognition.titles import is_generic, title_key
 
 _NUMBERS_IN_FRONT = re.compile(r"^[\[(]?(\d{1,4})(?:-(\d{1,3}))?(?:v\d)?(?![^\W_])")
-_SEASON_AND_NUMBER = re.compile(r"^(\d\d?)(?:\.|(?<=^\d)-)(\d\d)(?![\d.]?\d)")
+_SEASON_AND_NUMBER = re.compile(r"(?:^| )(\d\d?)(?:\.|(?<!\d\d)-)(\d\d)(?![\d.]?\d)")
 _SAYS_NOTHING = re.compile(
     r"stream|full|forced|signs|(?:19|20)\d\d|\[[^\]]*\]"
     r"|(?:(?:rus|eng) )?(?:sounds?|subs?|audio|subtitles)",
@@ -23,16 +23,16 @@ def parse_path(path: str) -> Name:
     *folders, file = [part for part in re.split(r"[/\\]", path) if part] or [""]
     folders = folders[:1] + [each for each in folders[1:] if not _SAYS_NOTHING.fullmatch(each)]
     above = _read_folders(folders[-3:])
-    name = parse_name(file)
+    name, stem = parse_name(file), tidy(file)
     if not above:
         return name
     nearest = above[0]
     if len(nearest.seasons) == 1 and not nearest.episodes and not name.date:
-        name = _as_file_of_season(name, file, nearest.seasons[0])
+        name = _as_file_of_season(name, stem, nearest.seasons[0])
     if nearest.seasons and nearest.episodes and nearest.certainty > name.certainty:
         return nearest
-    if not name.episodes and not name.year and marked.PART.match(tidy(file)):
-        name = replace(name, titles=(), episodes=marked.part(tidy(file)))
+    if not name.episodes and not name.year and marked.PART.match(stem):
+        name = replace(name, titles=(), episodes=marked.part(stem))
     if film := _film_folder(name, file, above):
         return film
     if name.episodes and not name.seasons and title_key(folders[-1]) == "specials":
@@ -52,13 +52,13 @@ def _read_folders(folders: list[str]) -> list[Name]:
     return names
 
 
-def _as_file_of_season(name: Name, file: str, season: int) -> Name:
+def _as_file_of_season(name: Name, stem: str, season: int) -> Name:
     """In a season's folder a bare number is the episode, with or without the season before it."""
     if name.certainty is Certainty.MARKED:
         return name
-    if (both := _SEASON_AND_NUMBER.match(tidy(file))) and int(both[1]) == season:
+    if (both := _SEASON_AND_NUMBER.search(stem)) and int(both[1]) == season:
         name = replace(name, titles=(), episodes=(int(both[2]),))
-    elif (front := _NUMBERS_IN_FRONT.match(tidy(file))) and not (name.year and name.episodes):
+    elif (front := _NUMBERS_IN_FRONT.match(stem)) and not (name.year and name.episodes):
         name = replace(name, titles=(), episodes=marked.run(int(front[1]), front[2]))
     elif name.seasons or not name.episodes:
         return name
@@ -80,7 +80,9 @@ def _film_folder(name: Name, file: str, above: list[Name]) -> Name | None:
 def _completed(name: Name, folder: Name) -> Name:
     if name.episodes and not name.seasons and len(folder.seasons) == 1:
         name = replace(name, seasons=folder.seasons)
-    is_short_form = folder.is_release and folder.seasons and _SHORT_FORM.fullmatch(name.title)
+    initials = "".join(word[0] for word in folder.title.lower().split())
+    is_short = _SHORT_FORM.fullmatch(name.title) or (len(initials) > 1 and name.title == initials)
+    is_short_form = folder.is_release and folder.seasons and is_short
     if (is_generic(name.title) or is_short_form) and not is_generic(folder.title):
         name = replace(name, titles=folder.titles)
     if title_key(name.title) == title_key(folder.title):

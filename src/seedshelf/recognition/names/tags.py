@@ -50,6 +50,7 @@ _CAPITALS = (
 _LANGUAGE = (
     r"german|french|italian|spanish|swedish|danish|norwegian|finnish|dutch|polish|russian|korean"
     r"|japanese|chinese|latino|castellano|dublado|legendado|hindi|tamil|telugu|rus|eng|ita|jap|ger"
+    r"|torrent"
 )
 _TRAILING = re.compile(
     rf"[ ._-](?:{EDITION.pattern}|{words(_STATUS).pattern}|{_CAPITALS}|(?P<language>{_LANGUAGE}))$",
@@ -65,9 +66,11 @@ _DOMAIN = (
 )
 _SITE_IN_BRACKETS = re.compile(rf"[\[({{【]\s*{_DOMAIN}\s*[\])}}】][ ._-]*", re.IGNORECASE)
 _SITE_IN_FRONT = re.compile(
-    rf"^(?:{_DOMAIN}[ _]+-+[ _]+|www\.[\w-]+\.[a-z]{{2,6}}[ ._@-]+|{_DOMAIN}[@_]|@\w+ +- +)",
+    rf"^(?:{_DOMAIN}[ _]+[-|]+[ _]+|www\.[\w-]+\.[a-z]{{2,6}}[ ._@-]+|{_DOMAIN}[@_]|@\w+ +- +)",
     re.IGNORECASE,
 )
+_INVITATION = re.compile(r"^(?:Download|Baixar|Descargar|Télécharger|Скачать) (?=[A-ZА-Я])")
+_RIPPED_TITLE = re.compile(r"_t\d\d$")  # MakeMKV numbers a disc's titles, which are no episodes.
 _RECORDED = re.compile(r"^([^_]+)_[^_]+_(\d{4}_\d\d_\d\d)(?:_\d\d){3}\b.*")  # Title_Channel_time
 _CHECKSUM = re.compile(r"[\[(][0-9A-Fa-f]{8}[\])]")
 _LIBRARY_ID = re.compile(r"[\[{(](?:tmdb|tvdb|imdb|edition)(?:id)?[-=][^\]})]*[\]})]", re.I)
@@ -83,7 +86,7 @@ def tidy(name: str) -> str:
     if any(extension in kind for kind in (media.VIDEO, media.SUBTITLE, media.AUDIO, media.IMAGE)):
         name = stem
     name = _SITE_IN_FRONT.sub("", _SITE_IN_BRACKETS.sub(" ", name.removesuffix(".torrent")).strip())
-    name = _RECORDED.sub(r"\1 \2", name)
+    name = _RECORDED.sub(r"\1 \2", _RIPPED_TITLE.sub("", _INVITATION.sub("", name)))
     name = _LIBRARY_ID.sub(" ", _CHECKSUM.sub(" ", name))
     name = re.sub(r"(?<=[^\x00-\u2e7f])[!?]?_(?=[A-Za-z])| _ ", " / ", name)  # 题目_Title
     return " ".join(name.translate(_SAME_MARKS).split())

@@ -137,7 +137,7 @@ def _trusts_file(own: Name, torrent: Name) -> bool:
 
 
 def _are_different_films(own: Name, torrent: Name, context: Name | None) -> bool:
-    if not own.year or not torrent.year:
+    if not own.year or not torrent.year or str(own.year) in torrent.title:
         return False
     if abs(own.year - torrent.year) > 1:
         return True

@@ -176,7 +176,8 @@ def _check_continues(reading: Reading, season: int, items: list[Item]) -> None:
     own = [i for i in items if i.season == season and i.episodes]
     first = min(item.episodes[0] for item in own)
     # Fansub groups write `2nd Season - 29` for that season's first episode.
-    may_run_on = first > _LONGEST_COUR and all(item.name.is_fansub for item in own)
+    is_late_batch = len(own) > 5 and not marked.season_and_episodes(own[0].stem)
+    may_run_on = (first > _LONGEST_COUR or is_late_batch) and all(i.name.is_fansub for i in own)
     if not may_run_on and (len(own) == 1 or all(item.name.marks_season for item in own)):
         return
     before = [n for item in items if item.season == season - 1 for n in item.episodes]

@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 from statistics import median
 
-from seedshelf.domain.plan import UNSAFE, Corrections, Kind, Reason, Role
-from seedshelf.domain.text import say
+from seedshelf.domain.plan import Corrections, Kind
 from seedshelf.domain.torrent import TorrentFile
-from seedshelf.recognition import media
 from seedshelf.recognition.context import read_context, weight
 from seedshelf.recognition.names.name import Certainty, Name
 from seedshelf.recognition.names.parse import parse_name
 from seedshelf.recognition.names.tags import words
 from seedshelf.recognition.titles import is_generic, title_key
+from seedshelf.recognition.torrent.content import content_doubts
 from seedshelf.recognition.torrent.films import COLLECTION, find_parts, own_name, read_films
 from seedshelf.recognition.torrent.model import Item, Reading
 from seedshelf.recognition.torrent.numbering import is_special, numbers_among_siblings
 from seedshelf.recognition.torrent.roles import assign_roles
 from seedshelf.recognition.torrent.series import read_series
 
-_ALBUM = words(r"mp3|flac|lossless|kbps|discography|дискография|аудиокнига|audiobook")
 _FILM = words(r"movies?|films?|фильмы?|gekijouban|полнометражн\w+")
 
 
@@ -43,7 +41,7 @@ def read_torrent(
             read_series(reading, episodes, told_so=corrections.kind is Kind.EPISODE)
         if films := [video for video in videos if video.work is None]:
             read_films(reading, films, beside_series=bool(episodes))
-    reading.doubts += _content_doubts(reading)
+    reading.doubts += content_doubts(reading)
     return reading
 
 
@@ -108,62 +106,3 @@ def _is_film_beside(video: Item, reading: Reading, typical: float) -> bool:
         return False
     named = _FILM.search(" ".join((*video.folders, video.stem))) or own_name(video).year
     return bool(named) and video.file.size > 1.5 * typical
-
-
-def _content_doubts(reading: Reading) -> list[Reason]:
-    wanted = [item for item in reading.items if item.file.wanted]
-    if reading.videos:
-        doubts = []
-        if _is_album(reading) or _is_mostly_other(wanted):
-            text = say(
-                "Most of this torrent is not video, so its videos may only be clips. Approve to"
-                " shelve them anyway, or skip them."
-            )
-            doubts.append(Reason("mostly_other", text))
-        if any(video.extension in media.IMAGE for video in reading.videos):
-            text = say("Media servers may not play a disc image. Approve to shelve it anyway.")
-            doubts.append(Reason("disc_image", text))
-        return doubts
-
-    program = next((item for item in wanted if item.extension in media.PROGRAM), None)
-    unselected = any(
-        item.extension in media.VIDEO and not item.file.wanted for item in reading.items
-    )
-    if program and not unselected and _poses_as_video(reading, program):
-        text = say(
-            "It is named like a film or an episode, but holds a program ({file}) and no video."
-            " That is how malware is spread: don't open it. Delete the download, or press Retry to"
-            " fetch it anyway.",
-            file=program.stem + program.extension,
-        )
-        return [Reason(UNSAFE, text)]
-    if any(media.is_archive(item.extension) for item in wanted):
-        text = say(
-            "The torrent holds an archive and no video. Unpack it outside the download's folder and"
-            " add the result to the library yourself; approve to keep it as a plain download."
-        )
-        return [Reason("archive", text)]
-    text = say("There is no video in this torrent. Approve to keep it as a plain download.")
-    return [Reason("no_video", text)]
-
-
-def _is_album(reading: Reading) -> bool:
-    if reading.videos[0].name.is_release or not _ALBUM.search(reading.words):
-        return False
-    return len(reading.with_role(Role.AUDIO)) > 2 * len(reading.videos)
-
-
-def _is_mostly_other(items: list[Item]) -> bool:
-    skipped = (item for item in items if item.role is Role.SKIP)
-    other = sum(i.file.size for i in skipped if i.extension not in media.VIDEO | media.AUDIO)
-    return other > sum(item.file.size for item in items if item.role is Role.VIDEO)
-
-
-def _poses_as_video(reading: Reading, program: Item) -> bool:
-    if media.split_extension(program.stem.rstrip())[1] in media.VIDEO:
-        return True
-    names = [reading.name, program.name, *filter(None, [reading.context])]
-    return any(
-        name.marks_season or (name.is_release and (name.year or name.seasons or name.episodes))
-        for name in names
-    )

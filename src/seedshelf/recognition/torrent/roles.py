@@ -16,6 +16,7 @@ _SAMPLE = words(r"samples?|с[еэ]мпл")
 _ADVERT = re.compile(
     r"[\w-]+\.(?:com|org|net|to|me|mx|tv|info)|etrg|rarbg|.*(?:реклам|www\.).*", re.I
 )
+_SITE_IN_FRONT = re.compile(r"[\w-]+\.(?:com|org|net|bet)[ _-]", re.IGNORECASE)
 _DISC_IMAGE = words(r"blu ?ray|bd ?(?:25|50|66|100|iso)?|dvd ?[59r]|ntsc|pal|\d{3,4}[pi]")
 _DVD_FILE = re.compile(r"VIDEO_TS|VTS_\d\d_\d", re.IGNORECASE)
 _PLAIN = re.compile(r"[A-Za-z0-9_]{1,40}")
@@ -123,13 +124,17 @@ def _find_samples(reading: Reading) -> None:
         is_called_so = any(map(_SAMPLE.fullmatch, (*item.folders, item.stem)))
         if is_called_so or (item.file.size < largest / 4 and _is_named_sample(item, reading)):
             item.skip(say("It is a sample."))
-        elif _is_advert(item, item.file.size / largest):
+        elif _is_advert(item, reading, item.file.size / largest):
             item.skip(say("It is a tracker's advert."))
 
 
-def _is_advert(item: Item, share_of_largest: float) -> bool:
+def _is_advert(item: Item, reading: Reading, share_of_largest: float) -> bool:
     if item.inside_disc or share_of_largest > 1 / 20:
         return False
+    if _SITE_IN_FRONT.match(item.stem) and title_key(reading.name.title) not in title_key(
+        item.stem
+    ):
+        return not item.name.marks_season
     is_known = item.name.certainty > Certainty.BARE or any(
         r.search(item.file.path) for r in _EXTRA_RULES.values()
     )

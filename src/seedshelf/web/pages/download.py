@@ -6,6 +6,7 @@ from seedshelf.domain.actions import Action
 from seedshelf.domain.errors import Refused
 from seedshelf.domain.text import Text
 from seedshelf.services.losses import losses_of
+from seedshelf.services.views import explain
 from seedshelf.web.pages.forms import Posted
 from seedshelf.web.pages.rendering import redirect, render
 from seedshelf.web.pages.rows import group_files
@@ -50,14 +51,15 @@ async def _render(
     view = await services.views.get(download_id)
     record = await services.store.plans.get(download_id)
     links = await services.views.links(download_id)
+    events = await services.views.events(download_id)
     return render(
         request,
         "download.html",
         409 if error else 200,
         here=f"/downloads/{download_id}",
         view=view,
-        explanation=await services.views.explanation(download_id),
-        events=(await services.views.events(download_id))[-100:],
+        explanation=explain(events),
+        events=events[-100:],
         groups=group_files(record.plan) if record else [],
         links={link.path: link for link in links},
         known=known,

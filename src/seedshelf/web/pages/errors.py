@@ -3,7 +3,7 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from seedshelf.domain.errors import SeedshelfError
+from seedshelf.domain.errors import UNEXPECTED, SeedshelfError
 from seedshelf.domain.text import say
 from seedshelf.web.pages.forms import Forged
 from seedshelf.web.pages.rendering import render
@@ -17,5 +17,5 @@ def error_page(request: Request, error: Exception) -> Response:
     elif status < 500:
         text = say("There is no such page.")
     else:
-        text = say("Something went wrong in seedshelf. Its log has the details.")
+        text = UNEXPECTED
     return render(request, "error.html", status, error=text)

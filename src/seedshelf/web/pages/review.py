@@ -77,7 +77,7 @@ def _patch(form: Form, record: PlanRecord, number: int) -> Patch:
         typed = form[name].strip()
         if name in form.data and typed != shown and (typed or name in _ZERO_IF_CLEARED):
             changes[name] = read_episodes(typed) if name == "episodes" else typed or 0
-    buttons = ("conflict",) if file else ("candidate", "search", "conflicts", "reset")
+    buttons = ("conflict",) if file else ("candidate", "search", "conflicts", "reset", "forget")
     changes |= {name: form[name] for name in buttons if form[name].strip()}
     try:
         return Patch.model_validate(

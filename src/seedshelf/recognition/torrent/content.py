@@ -1,0 +1,92 @@
+"""Doubting that a torrent is a film or a series at all: an album, a match, an archive, a fake."""
+
+from seedshelf.domain.plan import UNSAFE, Reason, Role
+from seedshelf.domain.text import say
+from seedshelf.recognition import media
+from seedshelf.recognition.names.tags import words
+from seedshelf.recognition.titles import title_key
+from seedshelf.recognition.torrent.model import Item, Reading
+
+_ALBUM = words(r"mp3|flac|lossless|kbps|discography|дискография|аудиокнига|audiobook")
+_SPORT = words(
+    r"round \d+|grand prix|(?-i:GP)|qualifying|ppv|main card|prelims|matchday|(?:1st|2nd) half"
+    r"|гран при|квалификация|\d+ ?й (?:тур|тайм|этап)|этап \d+"
+)
+_LEAGUE = words(
+    r"nba|nfl|nhl|mlb|epl|uefa|ufc|f1|formula ?1|motogp|формула ?1|кхл|нхл|нба|рпл"
+    r"|лига (?:чемпионов|европы)|чемпионат (?:мира|европы|россии|англии|испании|италии)"
+)
+
+
+def content_doubts(reading: Reading) -> list[Reason]:
+    wanted = [item for item in reading.items if item.file.wanted]
+    if reading.videos:
+        doubts = []
+        if _is_album(reading) or _is_mostly_other(wanted):
+            text = say(
+                "Most of this torrent is not video, so its videos may only be clips. Approve to"
+                " shelve them anyway, or skip them."
+            )
+            doubts.append(Reason("mostly_other", text))
+        if _is_sport(reading):
+            text = say(
+                "This looks like a sports event, not a film or a series. Check where it would go,"
+                " and approve or skip it."
+            )
+            doubts.append(Reason("kind_unsure", text))
+        if any(video.extension in media.IMAGE for video in reading.videos):
+            text = say("Media servers may not play a disc image. Approve to shelve it anyway.")
+            doubts.append(Reason("disc_image", text))
+        return doubts
+
+    program = next((item for item in wanted if item.extension in media.PROGRAM), None)
+    unselected = any(
+        item.extension in media.VIDEO and not item.file.wanted for item in reading.items
+    )
+    if program and not unselected and _poses_as_video(reading, program):
+        text = say(
+            "It is named like a film or an episode, but holds a program ({file}) and no video."
+            " That is how malware is spread: don't open it. Delete the download, or press Retry to"
+            " fetch it anyway.",
+            file=program.stem + program.extension,
+        )
+        return [Reason(UNSAFE, text)]
+    if any(media.is_archive(item.extension) for item in wanted):
+        text = say(
+            "The torrent holds an archive and no video. Unpack it outside the download's folder and"
+            " add the result to the library yourself; approve to keep it as a plain download."
+        )
+        return [Reason("archive", text)]
+    text = say("There is no video in this torrent. Approve to keep it as a plain download.")
+    return [Reason("no_video", text)]
+
+
+def _is_album(reading: Reading) -> bool:
+    if reading.videos[0].name.is_release or not _ALBUM.search(reading.words):
+        return False
+    return len(reading.with_role(Role.AUDIO)) > 2 * len(reading.videos)
+
+
+def _is_sport(reading: Reading) -> bool:
+    """A film may be called `Grand Prix`, so the words count only outside a title."""
+    if any(video.name.marks_season for video in reading.videos):
+        return False
+    titles = title_key(" ".join((*reading.name.titles, *(reading.context or reading.name).titles)))
+    is_described_so = any(title_key(word) not in titles for word in _SPORT.findall(reading.words))
+    return is_described_so or _LEAGUE.match(reading.name.title) is not None
+
+
+def _is_mostly_other(items: list[Item]) -> bool:
+    skipped = (item for item in items if item.role is Role.SKIP)
+    other = sum(i.file.size for i in skipped if i.extension not in media.VIDEO | media.AUDIO)
+    return other > sum(item.file.size for item in items if item.role is Role.VIDEO)
+
+
+def _poses_as_video(reading: Reading, program: Item) -> bool:
+    if media.split_extension(program.stem.rstrip())[1] in media.VIDEO:
+        return True
+    names = [reading.name, program.name, *filter(None, [reading.context])]
+    return any(
+        name.marks_season or (name.is_release and (name.year or name.seasons or name.episodes))
+        for name in names
+    )
