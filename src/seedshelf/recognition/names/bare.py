@@ -86,7 +86,8 @@ def _in_brackets(text: str, clues: Clues) -> Numbers | None:
 
 
 _FUSED = re.compile(
-    rf"(?<=[ .-])(?!{YEAR}\b|720|1080|480|576)(?P<season>[1-9]\d?|(?<=\.)0[1-9])(?P<episode>[0-4]\d)(?![^\W_])"
+    rf"(?<=[ .-])(?!{YEAR}\b|720|1080|480|576)"
+    r"(?P<season>[1-9]\d?|(?<=\.)0[1-9])(?P<episode>[0-4]\d)(?![^\W_])"
     r"|(?<=\.)(?P<one>[1-9])(?P<a>[0-2]\d)(?P<b>[0-2]\d)(?=\.)"
 )
 _BROADCAST = re.compile(r"[hps]dtv|web|dsr|xvid|-lol$", re.IGNORECASE)
@@ -164,6 +165,8 @@ def _last_number(text: str, clues: Clues) -> Numbers | None:
             continue
         if int(first) > _MOST_EPISODES and not clues.is_fansub:
             continue
+        if padded and len(first) == 2 and match.start() and re.fullmatch(YEAR, rest):
+            ends_here = True  # `Title.01.2017`
         if before_year and not (padded and ends_here):
             continue
         if match.start() == 0 and re.match(r"movie|film", rest, re.IGNORECASE):

@@ -22,12 +22,16 @@ _SERIES_WORDS = words(
     r"|(?<=\[)(?:tv|тв)(?=[\]+])|all seasons|int[eé]grale"
 )
 _NOT_EPISODE = words(r"vol(?:ume)? ?\d+(?:v\d)?|(?:ova|oad|ona|sp|nc ?op|nc ?ed) ?\d*")
+_RESTORED = words(r"restor(?:ed|ation)|реставрация")
 _LATIN_BEFORE = re.compile(r"\][ .]([A-Za-z][^\[\]]+)$")
 
 
 @lru_cache(maxsize=2048)
-def parse_name(name: str, *, bare_numbers: bool = True) -> Name:
-    """Without `bare_numbers`, a number that nothing marks as an episode stays in the title."""
+def parse_name(name: str, *, bare_numbers: bool = True, is_film: bool = False) -> Name:
+    """Without `bare_numbers`, a number that nothing marks as an episode stays in the title.
+
+    In a film's name, so does a season that stands before the year: `Open Season 2 (2008)`.
+    """
     whole = tidy(name)
     text, is_fansub = split_group(whole)
     date = find_date(text)
@@ -38,6 +42,8 @@ def parse_name(name: str, *, bare_numbers: bool = True) -> Name:
     season, episode = _read_numbers(plain, is_fansub, bool(years), dated=date is not None)
     if episode and episode.certainty is Certainty.BARE and not bare_numbers:
         episode = None
+    if is_film and season and not episode and years and season.end <= years[-1].start:
+        season = None
     marks = [each.start for each in (season, episode, date) if each]
     other = _NOT_EPISODE.search(plain, 1) if is_fansub else None
     end = min([first_tag(plain), *marks, *([other.start()] if other else [])])
@@ -120,6 +126,8 @@ def _pick_year(text: str, years: list[Year], end: int, numbers: list[Numbers]) -
     in_front = [year for year in later if year.start < end]
     if bracketed := [year for year in in_front if year.in_brackets]:
         return bracketed[0]
+    if len(in_front) == 2 and in_front[0].value < in_front[1].value and _RESTORED.search(text):
+        return in_front[0]
     if in_front:
         return in_front[-1]
     if later:

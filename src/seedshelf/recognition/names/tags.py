@@ -106,7 +106,11 @@ def without_trailing_tags(title: str) -> str:
         rest = title[: match.start()].rstrip(" ._:,-")
         # After an article, or at the end of a short title, a language is the title's own noun.
         is_noun = match["language"] and re.fullmatch(r"(?:the|an?)(?:[ .]\w+)?", rest, re.I)
-        if not rest or is_noun or (title.isupper() and re.fullmatch(_CAPITALS, match[0][1:])):
+        if (
+            rest.lower() in ("", "the", "a", "an")
+            or is_noun
+            or (title.isupper() and re.fullmatch(_CAPITALS, match[0][1:]))
+        ):
             break
         title = rest
     return title

@@ -12,6 +12,7 @@ _SPORT = words(
     r"round \d+|grand prix|(?-i:GP)|qualifying|ppv|main card|prelims|matchday|(?:1st|2nd) half"
     r"|гран при|квалификация|\d+ ?й (?:тур|тайм|этап)|этап \d+"
 )
+_CLIPS = words(r"music videos|video ?clips|videography|(?:видео)?клип(?:ы|ов)")
 _LEAGUE = words(
     r"nba|nfl|nhl|mlb|epl|uefa|ufc|f1|formula ?1|motogp|формула ?1|кхл|нхл|нба|рпл"
     r"|лига (?:чемпионов|европы)|чемпионат (?:мира|европы|россии|англии|испании|италии)"
@@ -28,10 +29,10 @@ def content_doubts(reading: Reading) -> list[Reason]:
                 " shelve them anyway, or skip them."
             )
             doubts.append(Reason("mostly_other", text))
-        if _is_sport(reading):
+        if _is_sport(reading) or _CLIPS.search(reading.words):
             text = say(
-                "This looks like a sports event, not a film or a series. Check where it would go,"
-                " and approve or skip it."
+                "This looks like sport or music videos, not a film or a series. Check where it"
+                " would go, and approve or skip it."
             )
             doubts.append(Reason("kind_unsure", text))
         if any(video.extension in media.IMAGE for video in reading.videos):

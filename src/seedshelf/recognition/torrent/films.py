@@ -1,12 +1,14 @@
 """Reading videos as a film, its parts and versions, or a collection of films."""
 
 import re
+from dataclasses import replace
 
 from seedshelf.domain.plan import Kind, Reason, Role
 from seedshelf.domain.text import say
-from seedshelf.recognition.names.name import Name
+from seedshelf.recognition.names.name import Certainty, Name
 from seedshelf.recognition.names.parse import parse_name
 from seedshelf.recognition.names.tags import words
+from seedshelf.recognition.people import find_person
 from seedshelf.recognition.titles import is_cyrillic, is_generic, likeness, title_key
 from seedshelf.recognition.torrent.headline import agree, make_work
 from seedshelf.recognition.torrent.model import Item, Reading, Work
@@ -21,8 +23,11 @@ COLLECTION = words(
 _DISC_PART = words(r"(?:cd|dvd|dis[ck]|диск) ?0?([1-8a-d])(?: ?(?:of|из) ?\d)?(?<!dvd5)")
 _OTHER_PART = words(
     r"(?:part|pt|часть|chast'?) ?0?([1-8])(?: ?of ?\d)?|([1-8]) (?:часть|chast'?)|([12]) ?of ?2"
+    r"|(?<=[-.])([ab])$"
 )
-_LISTED = re.compile(r"^\[?\d\d?\]?(?: ?[.)-] ?| )(?=\S)")
+_RANKED = re.compile(r"\d{1,3} ?[.)-] ")
+_LISTED = re.compile(r"^\[?(?:\d\d?|0\d\d)\]?(?: ?[.)-] ?| )(?=\S)")
+_OF_A_SERIES = words(r"special(?! (?:edition|cut|features|extended|collector))|спецвыпуск|pilot")
 _TRAILER = words(r"trailer|teaser|трейлер|тизер|sample")
 
 
@@ -81,8 +86,9 @@ def read_films(reading: Reading, items: list[Item], beside_series: bool = False)
     if is_one and not beside_series:
         _assign(items, _single_film(reading, items))
         return
+    is_ranked = len(items) > 2 and all(_RANKED.match(item.stem) for item in items)
     for group in groups.values():
-        _assign(group, _film_of_collection(reading, group))
+        _assign(group, _film_of_collection(group, is_ranked))
 
 
 def _assign(items: list[Item], work: Work) -> None:
@@ -95,6 +101,14 @@ def _assign(items: list[Item], work: Work) -> None:
         work.doubts.append(Reason("no_year", text))
     elif len(work.titles[0].split()) > 12:
         work.doubts.append(Reason("no_title", say("The title is unusually long. Check it.")))
+    elif person := find_person(work.titles[0]):
+        text = say(
+            "In “{title}”, “{person}” may be an actor or the director. Correct the title, or"
+            " approve.",
+            title=work.titles[0],
+            person=person,
+        )
+        work.doubts.append(Reason("title_mismatch", text))
     for item in items:
         item.work = work
 
@@ -114,6 +128,12 @@ def _single_film(reading: Reading, items: list[Item]) -> Work:
             told=f"{torrent.title} ({torrent.year})",
         )
         work.doubts.append(Reason("title_mismatch", text))
+    if _may_be_television(reading, items[0], work.titles[0]):
+        text = say(
+            "“{title}” may belong to a series. If so, change the kind; if not, approve.",
+            title=work.titles[0],
+        )
+        work.doubts.append(Reason("kind_unsure", text))
     if _is_called_trailer(reading, work.titles[0], torrent.title):
         text = say(
             "This looks like a trailer or a sample, not the film. Approve only if it is the film."
@@ -147,14 +167,24 @@ def _are_different_films(own: Name, torrent: Name, context: Name | None) -> bool
     return is_full_title and same_script and not vouched
 
 
+def _may_be_television(reading: Reading, item: Item, title: str) -> bool:
+    has_season = item.name.seasons and item.name.certainty is Certainty.NONE
+    beside_title = (
+        title_key(word) not in title_key(title) for word in _OF_A_SERIES.findall(reading.title)
+    )
+    return bool(has_season) or any(beside_title)
+
+
 def _is_called_trailer(reading: Reading, title: str, torrent_title: str) -> bool:
     if _TRAILER.search(title) or reading.with_role(Role.EXTRA):
         return False
     return bool(_TRAILER.search(reading.words.replace(torrent_title, "").replace(title, "")))
 
 
-def _film_of_collection(reading: Reading, items: list[Item]) -> Work:
+def _film_of_collection(items: list[Item], is_ranked: bool) -> Work:
     name = own_name(items[0])
+    if is_ranked and (rank := _RANKED.match(name.title)):
+        name = replace(name, titles=(name.title[rank.end() :], *name.titles[1:]))
     work = make_work(Kind.MOVIE, [name], None, items[0].stem)
     work.year = name.year
     return work
@@ -169,7 +199,7 @@ def _as_film(text: str, listed: bool = True) -> Name:
         )
         if is_list and rest.title:
             text = text[number.end() :]
-    return parse_name(text, bare_numbers=False)
+    return parse_name(text, bare_numbers=False, is_film=True)
 
 
 def _without_stray_extras(reading: Reading, items: list[Item]) -> list[Item]:

@@ -45,6 +45,13 @@ def make_work(kind: Kind, names: Sequence[Name], context: Name | None, fallback:
     return work
 
 
+def is_beside_the_point(told: Name, torrent: Name) -> bool:
+    """`for after we finish season 2` says nothing against a film's full release name."""
+    is_film = torrent.is_release and torrent.year and not (torrent.is_series or torrent.episodes)
+    is_sentence = len(told.title.split()) > 3 and _may_be_talk(told)
+    return bool(is_film) and is_sentence and not told.year and not agree(told, torrent)
+
+
 def _may_be_talk(told: Name) -> bool:
     """`could you get the new one from 2021` has a year too."""
     if told.is_release or len(told.titles) > 1:

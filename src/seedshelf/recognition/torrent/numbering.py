@@ -22,6 +22,8 @@ _NUMBER = re.compile(r"(\d{1,4})(?:[-&+](\d{1,4})(?![\dp]))?(?![\dp])")
 def is_special(item: Item, reading: Reading) -> bool:
     if item.name.marks_season:
         return item.name.seasons == (0,)
+    if _is_between_episodes(item):
+        return True
     if any(_SPECIALS_FOLDER.fullmatch(folder.strip("[]() ")) for folder in item.folders):
         return True
     # The word may be part of the title, or of an episode's own name after its number.
@@ -61,6 +63,8 @@ def number_episodes(reading: Reading, items: list[Item]) -> None:
     for item in specials:
         own = next(filter(None, map(_special_number, _SPECIAL.finditer(tidy(item.stem)))), None)
         item.season, item.episodes = 0, (own,) if own else item.name.episodes
+        if _is_between_episodes(item):
+            item.episodes = ()
 
     unmarked = [i for i in regular if i.name.certainty < Certainty.MARKED and not i.name.date]
     among = numbers_among_siblings(unmarked)
@@ -68,7 +72,14 @@ def number_episodes(reading: Reading, items: list[Item]) -> None:
         _number(item, reading, among.get(item), alone=len(regular) == 1)
     for siblings in _by_folder([item for item in unmarked if item.episodes]).values():
         _split_fused(siblings, reading)
-    _check(reading, regular, set(unmarked))
+    _count_through_stories(reading, regular)
+    _check(reading, regular)
+
+
+def _is_between_episodes(item: Item) -> bool:
+    """`Title - 06.5` is a recap, which has no number among the specials."""
+    halves = (rf"(?<![\d.])0*{number}\.5(?![\d.])" for number in item.name.episodes)
+    return any(re.search(half, tidy(item.stem)) for half in halves)
 
 
 def _number(item: Item, reading: Reading, among: tuple[int, ...] | None, alone: bool) -> None:
@@ -129,19 +140,39 @@ def _split_fused(siblings: list[Item], reading: Reading) -> None:
         item.episodes = tuple(number % 100 for number in item.episodes)
 
 
-def _check(reading: Reading, items: list[Item], unmarked: set[Item]) -> None:
+def _count_through_stories(reading: Reading, items: list[Item]) -> None:
+    """`Фильм 2/1 серия`: a season of stories, each of which numbers its episodes from 1."""
+    stories: dict[tuple[int, ...], list[Item]] = {}
+    for item in items:
+        stories.setdefault(marked.part(" ".join((*item.folders[-1:], item.stem))), []).append(item)
+    if len(stories) < 2 or len({item.season for item in items}) > 1:
+        return
+    counted = [(number,) for number in range(1, len(items) + 1)]
+    for own in (list(stories), *([item.episodes for item in each] for each in stories.values())):
+        if sorted(own) != counted[: len(own)]:
+            return
+    in_order = (
+        i for key in sorted(stories) for i in sorted(stories[key], key=lambda i: i.episodes)
+    )
+    for item, episodes in zip(in_order, counted, strict=True):
+        item.episodes = episodes
+    if not any(
+        name and len(name.episodes) == len(items) for name in (reading.name, reading.context)
+    ):
+        text = say(
+            "Each part numbers its episodes from 1, so they were counted through. Check the"
+            " numbers."
+        )
+        reading.doubts.append(Reason("numbering", text))
+
+
+def _check(reading: Reading, items: list[Item]) -> None:
     if lost := [item for item in items if not item.episodes and not item.date]:
         text = say(
             "No episode number was found for {file} ({count} in all). Give each its number, or"
             " mark it as an extra.",
             file=lost[0].stem + lost[0].extension,
             count=len(lost),
-        )
-        reading.doubts.append(Reason("no_episode", text))
-    if halves := [item for item in unmarked if re.search(r"- \d+\.5\b", tidy(item.stem))]:
-        text = say(
-            "{file} lies between two episodes. Put it in season 0, or mark it as an extra.",
-            file=halves[0].stem,
         )
         reading.doubts.append(Reason("no_episode", text))
 

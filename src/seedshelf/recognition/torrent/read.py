@@ -12,6 +12,7 @@ from seedshelf.recognition.names.tags import words
 from seedshelf.recognition.titles import is_generic, title_key
 from seedshelf.recognition.torrent.content import content_doubts
 from seedshelf.recognition.torrent.films import COLLECTION, find_parts, own_name, read_films
+from seedshelf.recognition.torrent.headline import is_beside_the_point
 from seedshelf.recognition.torrent.model import Item, Reading
 from seedshelf.recognition.torrent.numbering import is_special, numbers_among_siblings
 from seedshelf.recognition.torrent.roles import assign_roles
@@ -31,6 +32,8 @@ def read_torrent(
     if not title or not is_generic(parse_name(top).title) or is_generic(parse_name(title).title):
         title = top or title
     told = read_context(context)
+    if told and is_beside_the_point(told, parse_name(title)):
+        told = None
     items = [Item.of(file, has_top) for file in files]
     headline = context.strip().partition("\n")[0][:400] if told and weight(told) >= 2 else ""
     reading = Reading(title, parse_name(title), told, items, words=f"{title}\n{headline}")
@@ -60,6 +63,8 @@ def _holds_episodes(reading: Reading, videos: list[Item]) -> bool:
     if reading.context and weight(reading.context) >= 2:
         outer.append(reading.context)
     folders = [name for video in videos for name in video.folder_names]
+    if len(videos) == 1 and _is_season_in_title(videos[0].stem, [*outer, *folders]):
+        return False
     if any(_gives_season(name) for name in (*outer, *folders, *(v.name for v in videos))):
         return True
     if _is_collection(reading, videos):
@@ -78,6 +83,14 @@ def _holds_episodes(reading: Reading, videos: list[Item]) -> bool:
         return is_numbered and (name.is_fansub or not any(each.year for each in outer))
     among = numbers_among_siblings(videos)
     return sum(video in among or bool(video.name.episodes) for video in videos) > len(videos) / 2
+
+
+def _is_season_in_title(stem: str, outer: list[Name]) -> bool:
+    """One file with a year and no episode: `Open.Season.2.2008`."""
+    own, as_film = parse_name(stem), parse_name(stem, is_film=True)
+    if any(name.episodes or name.date for name in (own, *outer)):
+        return False
+    return bool(own.seasons) and not as_film.seasons
 
 
 def _gives_season(name: Name) -> bool:

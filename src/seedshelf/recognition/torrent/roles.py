@@ -25,6 +25,7 @@ _PLAIN = re.compile(r"[A-Za-z0-9_]{1,40}")
 _EXTRAS = {
     "trailers": r"trailers?|teasers?|трейлеры?|тизеры?|tv spots?",
     "behind the scenes": r"behind the scenes?|making ?of|(?:фильм )?о фильме|о съ[её]мках"
+    r"|film o filme"
     r"|как (?:это )?снимал\w+|за кадром",
     "deleted scenes": r"deleted(?: scenes?)?|alternate ending|(?:удал|вырез)\w+ сцены",
     "interviews": r"interviews?|интервью",
@@ -152,7 +153,8 @@ def _find_extras(reading: Reading) -> None:
     by_folder = {item: kind for item in videos if (kind := _extras_folder(item))}
     rest = [item for item in videos if item not in by_folder]
     by_name = {item: kind for item in rest if (kind := _extra_by_name(item, reading))}
-    main = [item.file.size for item in rest if item not in by_name]
+    others = [item for item in rest if item not in by_name]
+    main = [item.file.size for item in others]
     if not main:
         # A film called `The Interview` with its extras in a folder; or nothing but extras.
         by_name, main = {}, [item.file.size for item in rest]
@@ -170,7 +172,8 @@ def _find_extras(reading: Reading) -> None:
             item.role, item.extras_folder = Role.EXTRA, kind
     for item, kind in by_name.items():
         is_numbered = item.name.certainty > Certainty.NONE and len(main) > 1
-        if item.file.size < typical * (0.4 if is_numbered else 0.75):
+        is_odd_one = not is_numbered and len(main) > 2 and all(i.name.episodes for i in others)
+        if is_odd_one or item.file.size < typical * (0.4 if is_numbered else 0.75):
             item.role, item.extras_folder = Role.EXTRA, kind
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import combinations
 
 from seedshelf.domain.plan import Kind, Reason
 from seedshelf.domain.text import say
@@ -45,7 +46,7 @@ def read_series(reading: Reading, items: list[Item], told_so: bool) -> None:
 
 
 def _split_shows(items: list[Item]) -> list[list[Item]]:
-    """Episodes that are marked under plainly different titles, with numbers that would collide."""
+    """Episodes that are marked under plainly different titles."""
     groups: dict[str, list[Item]] = {}
     for item in items:
         title = item.name.title if item.name.certainty >= Certainty.STYLED else ""
@@ -56,7 +57,19 @@ def _split_shows(items: list[Item]) -> list[list[Item]]:
     numbers = [set(map(_numbers_as_named, group)) for group in groups.values()]
     collide = len(set().union(*numbers)) < sum(map(len, numbers))
     named_specials = any(re.search(r"(?:ova|specials?|sp)$", title, re.I) for title in groups)
-    return list(groups.values()) if collide and "" not in groups and not named_specials else [items]
+    firsts = [group[0].name for group in groups.values()]
+    differ = collide or all(_are_strangers(a, b) for a, b in combinations(firsts, 2))
+    return list(groups.values()) if differ and "" not in groups and not named_specials else [items]
+
+
+def _are_strangers(a: Name, b: Name) -> bool:
+    """Two full release names that share no word are not two spellings of one title."""
+    if not all(n.marks_season and n.is_release and n.title[:1].isupper() for n in (a, b)):
+        return False
+    shared = set(a.title.lower().split()) & set(b.title.lower().split()) - {"the"}
+    is_short_form = a.title.isupper() or b.title.isupper()
+    same_script = a.title.isascii() == b.title.isascii()
+    return same_script and not (shared or is_short_form or agree(a, b))
 
 
 def _numbers_as_named(item: Item) -> object:
@@ -67,7 +80,11 @@ def _numbers_as_named(item: Item) -> object:
 def _make_series(reading: Reading, items: list[Item], alone: bool) -> Work:
     regular = [item for item in items if not is_special(item, reading)] or items
     files = _common_name(regular)
-    folders = [name for name in regular[0].folder_names if name.title and name.seasons]
+    folders = [
+        name
+        for name in regular[0].folder_names
+        if name.title and (name.seasons or (not alone and agree(name, files)))
+    ]
     names = [files, *folders]
     if alone:
         names.insert(0 if _trusts_torrent(reading.name, files) else 1, reading.name)
@@ -176,6 +193,9 @@ def _is_plainly_series(reading: Reading, items: list[Item]) -> bool:
         return True
     if any(item.name.certainty is Certainty.MARKED for item in items):
         return True
+    only = items[0].name if len(items) == 1 else None
+    if only and only.year and not only.is_fansub and not re.search(r"\b0\d", items[0].stem):
+        return False  # `Cell Block - 19 (2013)`
     is_release = any(name.is_release for name in (*outer, items[0].name))
     if items[0].name.certainty is Certainty.STYLED and (is_release or items[0].name.is_fansub):
         return True
