@@ -156,15 +156,40 @@ async def test_two_magnets_of_one_hybrid_become_one_torrent(rig, seeder, tmp_pat
     assert [each.hashes for each in await rig.client.torrents()] == [Hashes(made.v1, made.v2)]
 
 
-async def test_a_second_add_changes_nothing_but_supplies_metadata(rig, tmp_path):
+async def test_a_second_add_changes_nothing(rig, tmp_path):
     made = make_torrent(tmp_path / "seed", FILES)
-    await rig.add(Hashes(made.v1).magnet())
-    await rig.until_phase(made, Phase.METADATA)
+    await rig.add(made.data)
+    await rig.until(made)
     await rig.add_again(made.data)
+    assert [each.category for each in await rig.client.torrents()] == ["seedshelf"]
 
-    torrent = await rig.until_phase(made, Phase.STALLED)
-    assert (torrent.has_metadata, torrent.category) == (True, "seedshelf")
-    assert len(await rig.client.torrents()) == 1
+
+@pytest.mark.parametrize("lead", ["tracker", "peer", "file"])
+async def test_a_bare_hash_is_supplied_with_what_it_lacks(rig, seeder, tmp_path, lead):
+    made = make_torrent(tmp_path / "seed", FILES)
+    seeder.add(made)
+    await rig.add(Hashes(made.v1).magnet())
+    magnet = Source(seeder.magnet(made, tracker=lead == "tracker", peer=lead == "peer"))
+    source = Source(torrent=seeder.torrent_file(made)) if lead == "file" else magnet
+    await rig.client.supply(await rig.until_phase(made, Phase.METADATA), source)
+
+    done = await rig.until_finished(made)
+    assert (done.category, done.save_path) == ("seedshelf", rig.folder / "own folder")
+
+
+async def test_a_private_torrent_takes_no_magnets_trackers(rig, seeder, tmp_path):
+    private, public = (
+        make_torrent(tmp_path / "seed", {f"{flag}.mkv": 100}, private=flag)
+        for flag in (True, False)
+    )
+    for made in (private, public):
+        await rig.add(made.data)
+        torrent = await rig.until_phase(made, Phase.STALLED)
+        await rig.client.supply(torrent, Source(seeder.magnet(made, peer=False)))
+    async with asyncio.timeout(30):
+        while "&tr=" not in (await rig.client.export(torrent)).magnet:
+            await asyncio.sleep(0.05)
+    assert "&tr=" not in (await rig.client.export(await rig.until(private))).magnet
 
 
 async def test_a_category_is_matched_exactly(rig, tmp_path):

@@ -156,7 +156,17 @@ def test_a_torrent_file_gives_its_hashes_and_no_pad_files(tmp_path, kind):
         "tracker.example/s3cret/announce",
         "&tr=\nhttp%3A%2F%2Ftracker.example%2Fs3cret",
         "ple%2Fs3cret%2Fannounce",
+        "tracker.example/download.php?id=1&torrent_pass=s3cret",
+        "bt.example:2710/s3cret0123456789abcdef/scrape",
     ],
 )
 def test_a_passkey_is_cut_out(text):
     assert "s3cret" not in without_urls(text)
+
+
+def test_a_passkey_that_a_line_break_cut_off_is_no_context():
+    key = "0123456789abcdef" * 2
+    (sent,) = read_text(
+        f"Salt Road magnet:?xt=urn:btih:{'a' * 40}&tr=http%3A%2F%2Fa%3Fpk%3D\n{key}"
+    )
+    assert (sent.context.startswith("Salt Road"), key in sent.context) == (True, False)

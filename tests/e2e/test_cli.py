@@ -84,6 +84,11 @@ def test_plan_needs_no_server(tmp_path, form):
     assert plan["files"][0]["target"] == "Salt Road (2021)/Salt Road (2021).mkv"
 
 
+def test_plan_names_a_line_that_is_no_torrent():
+    result = run("plan", "-", stdin='{"files": [{"path": "a.mkv", "size": -1}]}')
+    assert (result.returncode, "Line 1" in result.stderr) == (1, True)
+
+
 def test_a_locale_that_cannot_name_every_file_is_refused(server, monkeypatch):
     server.configure()
     monkeypatch.setenv("LC_ALL", "C")

@@ -3,6 +3,8 @@
 import shutil
 from datetime import datetime, timedelta
 
+import pytest
+
 from tests.support.swarm import make_torrent, wait_for
 from tests.support.world import FILM, FILM_TARGET, hashes_of
 
@@ -29,6 +31,15 @@ def test_a_dead_magnet_fails_is_retried_and_returns_by_itself(either, seeder, st
     seeder.add(made)
     either.until(download, "done")
     wait_for(lambda: "Ready: Salt Road (2021)" in stub.titles())
+
+
+@pytest.mark.parametrize("state", ["downloading", "failed"])
+def test_a_better_magnet_cures_a_dead_one(either, seeder, tmp_path, state):
+    made = make_torrent(tmp_path / "seed", FILM)
+    seeder.add(made)
+    either.start(worker={"magnet_timeout": "3s" if state == "failed" else "1h"})
+    either.until(either.send(made.v1), state)
+    either.until(either.send(seeder.magnet(made, peer=False)), "done")
 
 
 def test_a_stall_is_reported_retried_across_a_restart_and_recovers(either, seeder, tmp_path):

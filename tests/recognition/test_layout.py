@@ -124,6 +124,7 @@ def test_a_long_cyrillic_name_is_cut_by_bytes_and_its_tracks_keep_the_stem():
             [f"[Yuzu] Paper Whale 2nd Season - {n}.mkv" for n in (29, 30)],
             "numbering",
         ),
+        ("____ (2019) S01", ["__01.mkv", "__02.mkv"], "no_title"),  # Undecodable bytes.
         (FILM, ["Tin.Harbour.1999.1080p.mkv"], "title_mismatch"),
     ],
 )

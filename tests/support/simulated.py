@@ -143,6 +143,9 @@ class SimulatedClient:
         if not self.loses_adds:
             self.put(hashes, folder, category, name=name or "")
 
+    async def supply(self, torrent, source):
+        self._call("supply")
+
     async def export(self, torrent):
         self._call("export")
         return Source(torrent.hashes.magnet())

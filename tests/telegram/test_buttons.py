@@ -132,6 +132,8 @@ async def test_a_conflict_is_answered_before_approve_is_offered(bot, world):
         ("A whole\npost", None),
         ("???", None),
         ("Да!", {}),
+        ("cancel", {}),
+        ("It is a series.", {"kind": "episode"}),
     ],
 )
 def test_replies(text, patch):

@@ -99,6 +99,7 @@ async def test_the_list_is_filtered_and_paged_newest_first(api, world):
         return [each["id"] for each in page["items"]], page["next"]
 
     assert await ids(limit=2) == ([5, 4], "4")
+    assert await ids(state="", q="", limit="", cursor="") == ([5, 4, 3, 2, 1], None)
     assert await ids(limit=3, cursor="4") == ([3, 2, 1], None)
     assert await ids(q="СВЕТ") == ([4, 2], None)
     assert await ids(q="свет", state="cancelled,done") == ([4], None)

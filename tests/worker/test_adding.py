@@ -175,3 +175,12 @@ async def test_an_add_that_a_proxy_turns_down_holds_up_no_other(world):
         "HTTP 413",
         "downloading",
     )
+
+
+async def test_a_magnet_that_is_sent_again_after_its_timeout_gets_a_fresh_window(world):
+    first = await world.start()
+    await world.run("25h")
+    assert await world.state(first) == "failed/magnet_timeout"
+    second = await world.start()
+    await world.run("23h")
+    assert (await world.state(second), world.client.count("supply")) == ("downloading", 1)

@@ -81,6 +81,8 @@ def _from_lines(context: str) -> Iterator["Sent"]:
         try:
             row = json.loads(line)
             files = [TorrentFile(_text(f["path"]), int(f["size"])) for f in row["files"]]
+            if any(file.size < 0 for file in files):
+                raise ValueError("a size is negative")
             yield Sent(_text(row.get("name") or ""), _text(row.get("context") or context), files)
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
             raise Failure(

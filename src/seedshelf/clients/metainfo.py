@@ -33,6 +33,15 @@ def read_metainfo(data: bytes) -> Metainfo:
     return Metainfo(read_hashes(info.info_hashes()), name, tuple(files), tracker)
 
 
+def read_trackers(data: bytes) -> tuple[list[str], bool]:
+    """A .torrent file's trackers, and whether it is private."""
+    try:
+        params = lt.load_torrent_buffer(data)
+    except (RuntimeError, ValueError):
+        return [], False
+    return list(params.trackers), bool(params.ti and params.ti.priv())
+
+
 def read_hashes(hashes: lt.info_hash_t) -> Hashes:
     v1 = str(hashes.v1) if hashes.has_v1() else None
     return Hashes(v1, str(hashes.v2) if hashes.has_v2() else None)

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from seedshelf.domain.download import ACTIVE, Download, State
+from seedshelf.domain.download import ACTIVE, Code, Download, State
 from seedshelf.domain.text import Text, say
 
 
@@ -42,9 +42,16 @@ def refusal(action: Action, download: Download, awaits_approval: bool) -> Text |
             newer=download.superseded_by,
         )
     if action is Action.APPROVE and download.state is not State.REVIEW and not awaits_approval:
-        return say("There is no plan waiting for approval. One is made once the files are known.")
+        return say(
+            "No plan waits for approval: it is approved already, or the files are not known yet."
+        )
     return None
 
 
 def allowed_actions(download: Download, awaits_approval: bool) -> list[Action]:
     return [action for action in Action if refusal(action, download, awaits_approval) is None]
+
+
+def may_be_corrected(download: Download) -> bool:
+    """The cure for a failed link may be another place."""
+    return download.state in PLAN_IS_OPEN or download.error_code is Code.LINK_FAILED

@@ -40,7 +40,7 @@ class Command(StrEnum):
     STOP = "stop"
     REMOVE = "remove"
     SUPPLY = "supply"
-    """Hand over a .torrent file that came after its magnet."""
+    """Hand over a .torrent file or trackers that came after the torrent was added."""
 
 
 class Waiting(StrEnum):
@@ -126,6 +126,11 @@ class Download:
         """Something to call it by, also before it has been named."""
         headline = shorten(self.context.partition("\n")[0], 80)
         return self.name or self.source_name or headline or self.hashes.short
+
+    @property
+    def is_foreign(self) -> bool:
+        """Its torrent was another program's when it was last seen."""
+        return self.added_on is not None and not self.owned
 
     @property
     def full_context(self) -> str:

@@ -19,7 +19,9 @@ _HEX40 = re.compile(r"[0-9a-f]{40}", re.IGNORECASE | re.ASCII)
 _HEX64 = re.compile(r"[0-9a-f]{64}", re.IGNORECASE | re.ASCII)
 _BASE32 = re.compile(r"[a-z2-7]{32}", re.IGNORECASE | re.ASCII)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
-_PASSED_ON = ("tr", "ws", "x.pe", "so")
+_LEADS = ("tr", "ws", "x.pe")
+_PASSED_ON = (*_LEADS, "so")
+_LONGEST_MERGED = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,20 @@ def parse_magnet(link: str) -> Magnet:
         size=int(length) if re.fullmatch(r"[0-9]{1,15}", length) else None,
         tracker=host_of(unquote(fields["tr"][0])) if "tr" in fields else None,
     )
+
+
+def values_of(uri: str | None, key: str) -> list[str]:
+    """Of a link that `parse_magnet` has rebuilt: its trackers (`tr`), say."""
+    fields = (field.partition("=") for field in (uri or "").split("&"))
+    return [unquote(value) for name, _, value in fields if name == key]
+
+
+def with_leads(uri: str, other: str) -> str:
+    """One link, with whichever trackers, web seeds and peers only the other has."""
+    fields = uri.split("&")
+    leads = [field for field in other.split("&") if field.partition("=")[0] in _LEADS]
+    merged = "&".join(dict.fromkeys([*fields, *leads]))
+    return merged if len(merged) <= _LONGEST_MERGED else uri
 
 
 def parse_bare_hash(text: str) -> Magnet | None:

@@ -24,6 +24,13 @@ def is_ours(download: Download, torrent: Torrent, territory: Territory) -> bool:
     )
 
 
+def needs_supply(download: Download, torrent: Torrent, territory: Territory) -> bool:
+    """Another program's torrent is left alone once it has its metadata."""
+    return not torrent.has_metadata or (
+        not torrent.finished and is_ours(download, torrent, territory)
+    )
+
+
 def may_return(download: Download) -> bool:
     """Whether an ended download takes its torrent back by itself."""
     if download.superseded_by or download.released:

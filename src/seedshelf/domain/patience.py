@@ -136,7 +136,8 @@ def _decide_magnet_timeout(
         return None
     message = say(
         "No peer has sent the torrent's metadata in {time}. It stays in the client, and goes on by"
-        " itself if one does. Sending its .torrent file also helps.",
+        " itself if one does. Sending its .torrent file, or a magnet with other trackers, also"
+        " helps.",
         time=span(age),
     )
     return Move(State.FAILED, message, Code.MAGNET_TIMEOUT)

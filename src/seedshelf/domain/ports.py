@@ -41,6 +41,12 @@ class TorrentClient(Protocol):
     async def add(self, source: Source, *, name: str | None, folder: Path, category: str) -> None:
         """Raises `Rejected` for a bad source, and possibly for one that is already there."""
 
+    async def supply(self, torrent: Torrent, source: Source) -> None:
+        """Give a torrent what it lacks of this source: metadata, trackers and peers.
+
+        A private torrent takes no magnet's trackers, which would get its user banned.
+        """
+
     async def export(self, torrent: Torrent) -> Source:
         """The best source from which to add this torrent again."""
 

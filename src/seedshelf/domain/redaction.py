@@ -10,6 +10,11 @@ _URL = re.compile(
 _FIELD = re.compile(r"\b(tr(?:\.\d+)?|ws|passkey|authkey|api_key|token)=[^\s&]+", re.IGNORECASE)
 # What is left of a tracker's URL when it is escaped, wrapped, or written without its scheme.
 _ANNOUNCE = re.compile(r"%3A%2F%2F|(?:/|%2F)(?:announce\b|ann(?:\?|%3F))", re.IGNORECASE)
+_SCHEMELESS = re.compile(
+    r"(?<![\w./-])((?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,20}(?::\d{1,5})?)/"
+    r"(?=[^\s=]{0,300}\?\w{1,40}=|\S{0,300}?[0-9A-Za-z]{16})[^\s<>\"]*"
+)
+_BARE_KEY = re.compile(r"(?<!\S)(?=[A-Za-z]{0,40}\d)(?:[0-9a-fA-F]{16}|[0-9A-Za-z]{32})\S*")
 # An IMDb or TMDB page is no secret, and tells which film is meant.
 _PUBLIC = re.compile(r"/(?:[a-z]{2}/)?title/tt\d+|/(?:movie|tv)/\d+")
 
@@ -25,4 +30,10 @@ def without_urls(text: str) -> str:
     def unless_announce(word: re.Match[str]) -> str:
         return "…" if _ANNOUNCE.search(word[0]) else word[0]
 
-    return re.sub(r"\S+", unless_announce, _FIELD.sub(r"\1=…", _URL.sub(host_only, text)))
+    text = _SCHEMELESS.sub(r"\1/…", _URL.sub(host_only, text))
+    return re.sub(r"\S+", unless_announce, _FIELD.sub(r"\1=…", text))
+
+
+def without_keys(text: str) -> str:
+    """For what a person wrote, in which a line break may have cut a passkey off its link."""
+    return _BARE_KEY.sub("…", without_urls(text))

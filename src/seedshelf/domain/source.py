@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from seedshelf.domain.errors import BadInput, TooLarge
 from seedshelf.domain.hashes import Hashes
 from seedshelf.domain.magnet import Magnet, bad_hash, parse_bare_hash, parse_magnet, split_magnets
-from seedshelf.domain.redaction import without_urls
+from seedshelf.domain.redaction import without_keys
 from seedshelf.domain.text import say
 from seedshelf.domain.torrent import TorrentFile
 
@@ -80,7 +80,7 @@ def from_metainfo(info: Metainfo, data: bytes, context: str) -> Submission:
 
 def clean_context(text: str) -> str:
     """Context is shown and sent to the LLM, so no link that may hold a passkey stays in it."""
-    return without_urls(split_magnets(_checked(text))[1]).strip()
+    return without_keys(split_magnets(_checked(text))[1]).strip()
 
 
 def check_torrent_bytes(data: bytes) -> None:
@@ -113,7 +113,7 @@ def text_too_large() -> TooLarge:
 
 
 def _submission(magnet: Magnet, context: str) -> Submission:
-    context = without_urls(split_magnets(context)[1]).strip()
+    context = without_keys(split_magnets(context)[1]).strip()
     source = Source(magnet=magnet.uri)
     return Submission(magnet.hashes, source, context, magnet.name, magnet.size, magnet.tracker)
 

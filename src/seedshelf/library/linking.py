@@ -14,13 +14,12 @@ from seedshelf.domain.errors import LinkFailed
 from seedshelf.domain.shelf import Link, LinkStatus
 from seedshelf.domain.text import say
 from seedshelf.library.faults import explain
-from seedshelf.library.sources import is_whole
+from seedshelf.library.sources import COARSEST_MTIME, is_whole
 
 Folder = tuple[str, str]
 """A root, and a folder relative to it."""
 
 _CHUNK = 4 * 1024 * 1024
-_COARSEST_MTIME = 2 * 10**9  # FAT and some shares round to two seconds.
 
 
 class Occupied(Exception):
@@ -35,7 +34,7 @@ def holds_our_file(link: Link, status: os.stat_result) -> bool:
     if not stat.S_ISREG(status.st_mode):
         return False
     if link.is_copy:
-        slack = 0 if link.inode else _COARSEST_MTIME
+        slack = 0 if link.inode else COARSEST_MTIME
         return status.st_size == link.size and abs(status.st_mtime_ns - link.mtime_ns) <= slack
     # A freed inode's number is soon reused, so the number alone is not enough.
     if (status.st_ino, status.st_size, status.st_mtime_ns) == (
@@ -119,7 +118,11 @@ def remove_empty(folders: Iterable[Folder]) -> list[Folder]:
 def _prepare(root: Path, folder: Path) -> None:
     if not folder.resolve().is_relative_to(root.resolve()):
         raise LinkFailed(
-            say("{folder} leads out of the library folder, through a symlink.", folder=str(folder))
+            say(
+                "{folder} leads out of the library folder, through a symlink. Put a real folder"
+                " there, or give the plan another title.",
+                folder=str(folder),
+            )
         )
     # One level at a time, so that a root that has just gone away is not made again.
     for part in reversed((folder, *folder.parents)[: len(folder.relative_to(root).parts)]):

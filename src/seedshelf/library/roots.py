@@ -2,11 +2,14 @@
 
 import os
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
 
 from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.shelf import Link
 from seedshelf.domain.text import Text, say
 from seedshelf.library.faults import explain
+from seedshelf.library.sources import is_whole
 
 MARKER = ".seedshelf-root"
 
@@ -42,6 +45,15 @@ def mark(root: Path) -> None:
             cause=error.strerror or "",
         )
         raise Unavailable("library_offline", text) from error
+
+
+def has_taken(root: Path, links: Iterable[Link]) -> bool:
+    """Whether some of these links have left their own root, and are in this one."""
+    return any(
+        is_whole(str(root / link.target), link.size)
+        and not os.path.lexists(Path(link.root, link.target))
+        for link in links
+    )
 
 
 def offline(root: Path | str) -> Unavailable:

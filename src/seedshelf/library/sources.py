@@ -4,10 +4,14 @@ import os
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path, PurePath
 
+from seedshelf.domain.shelf import Link
 from seedshelf.domain.text import Text, say
 from seedshelf.domain.torrent import TorrentFile
+
+COARSEST_MTIME = 2 * 10**9  # FAT and some shares round to two seconds.
 
 
 def stat_source(folder: PurePath, file: TorrentFile) -> os.stat_result:
@@ -51,6 +55,38 @@ def is_whole(path: str, size: int) -> bool:
     except OSError:
         return False
     return stat.S_ISREG(status.st_mode) and status.st_size == size
+
+
+def is_as_linked(link: Link) -> bool:
+    """Whether a link's source is the very file that it was made from."""
+    try:
+        source = os.lstat(link.source)
+        if link.is_copy:
+            return abs(source.st_mtime_ns - link.mtime_ns) <= COARSEST_MTIME
+        if (source.st_ino, source.st_mtime_ns) == (link.inode, link.mtime_ns):
+            return True
+        return os.path.samestat(source, os.lstat(Path(link.root, link.target)))
+    except OSError:
+        return False
+
+
+def place_of(folder: PurePath) -> object:
+    """Equal for one folder under any of its paths: through a symlink, or a second mount."""
+    try:
+        status = os.stat(folder)
+    except OSError:
+        return folder
+    return status.st_dev, status.st_ino
+
+
+def places_of(files: Iterable[PurePath]) -> set[object]:
+    folder = cache(place_of)
+    return {(folder(file.parent), file.name) for file in files}
+
+
+def places_above(files: Iterable[PurePath]) -> set[object]:
+    parents = {each for p in {file.parent for file in files} for each in (p, Path(p).resolve())}
+    return {place_of(folder) for parent in parents for folder in (parent, *parent.parents)}
 
 
 def looks_mounted(folder: Path) -> bool:

@@ -19,10 +19,10 @@ def title_folders(root: Path) -> list[str]:
 
 
 def walk(root: Path, folder: str = "") -> Iterator[tuple[str, os.stat_result]]:
-    """Everything but folders below `root/folder`, by its path from the root."""
-    for parent, _, names in os.walk(root / folder, followlinks=bool(folder)):
+    """Everything below `root/folder`, by its path from the root."""
+    for parent, folders, files in os.walk(root / folder, followlinks=bool(folder)):
         prefix = Path(parent).relative_to(root)
-        for name in names:
+        for name in (*folders, *files):
             try:
                 yield (prefix / name).as_posix(), os.lstat(os.path.join(parent, name))
             except FileNotFoundError:
@@ -34,7 +34,7 @@ class Findings:
     present: list[Link] = field(default_factory=list)
     missing: list[Link] = field(default_factory=list)
     renamed: list[Link] = field(default_factory=list)
-    """Those of `present` that were found under another name."""
+    """Those that were found under another name, or are missing from a renamed folder."""
 
     @property
     def targets(self) -> Targets:
@@ -59,6 +59,7 @@ class Inspector:
                 findings.renamed.append(moved)
             else:
                 findings.missing.append(link)
+        _follow_folders(links, findings)
         return findings
 
     def _find_renamed(self, link: Link) -> Link | None:
@@ -74,6 +75,17 @@ class Inspector:
             if not hidden and str(path) != link.source and holds_our_file(link, path.lstat()):
                 return replace(link, target=target)
         return None
+
+
+def _follow_folders(links: Collection[Link], findings: Findings) -> None:
+    """A missing file belongs in the title's folder that its siblings have moved to."""
+    before = {link.path: link.title_folder for link in links}
+    moved = {before[link.path]: link.title_folder for link in findings.renamed}
+    for index, link in enumerate(findings.missing):
+        folder, _, rest = link.target.partition("/")
+        if folder in moved and not os.path.lexists(Path(link.root, folder)):
+            findings.missing[index] = replace(link, target=f"{moved[folder]}/{rest}")
+            findings.renamed.append(findings.missing[index])
 
 
 def _is_there(link: Link) -> bool:

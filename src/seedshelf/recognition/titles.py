@@ -80,7 +80,7 @@ def likeness(a: str, b: str) -> float:
 def is_generic(title: str) -> bool:
     """Whether a title says nothing: `New folder (2)`, `video`, or a string of random letters."""
     key = title_key(title)
-    if not key or _GENERIC.fullmatch(key):
+    if not key or _GENERIC.fullmatch(key) or re.fullmatch(r"[(\[]\d{4}[)\]]", title):
         return True
     if " " in title.strip() or not key.isascii():
         return False

@@ -1,6 +1,5 @@
 """What a person can do to a download. Every way in calls this."""
 
-import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,18 +11,17 @@ from seedshelf.domain.ports import Clock, TorrentClient
 from seedshelf.domain.shelf import Link, LinkStatus
 from seedshelf.domain.text import Text, join, say
 from seedshelf.domain.torrent import Torrent
-from seedshelf.services.health import Health, Part
-from seedshelf.services.lookup import locate, require, unreadable
+from seedshelf.services.health import Health
+from seedshelf.services.lookup import require
 from seedshelf.services.review import Review
 from seedshelf.services.shelver import OURS, Shelver
+from seedshelf.services.sources import Sources
 from seedshelf.store.downloads import Effect
 from seedshelf.store.links import marking, unsharing
 from seedshelf.store.moves import Changes
 from seedshelf.store.plans import saving
 from seedshelf.store.store import Store
 
-_PATIENCE = 3
-"""Seconds that a retry waits for the client before it treats the torrent as unknown."""
 _OTHER_CLIENT = say(
     "Its torrent and downloaded files belong to another torrent client, and stay."
     " Remove them there."
@@ -47,6 +45,7 @@ class Actions:
         self._review = review
         self._shelver = shelver
         self._clock = clock
+        self._sources = Sources(store, client, health)
 
     async def perform(
         self, action: Action, download_id: int, actor: str, *, library: bool = False
@@ -96,14 +95,7 @@ class Actions:
 
     async def _look_for(self, downloads: list[Download]) -> dict[int, Torrent]:
         self._client.try_login_again()
-        if self._health.is_down(Part.CLIENT):
-            return {}
-        try:
-            async with asyncio.timeout(_PATIENCE):
-                found = await locate(self._client, [each.hashes for each in downloads])
-        except (Unavailable, TimeoutError):
-            return {}
-        return {each.id: torrent for each in downloads if (torrent := found.get(each.hashes))}
+        return await self._sources.torrents(downloads)
 
     async def _retry(
         self, download: Download, actor: str, torrent: Torrent | None
@@ -115,7 +107,10 @@ class Actions:
             and not torrent.is_halted
             and download.client == self._client.kind
             and not (download.command or download.released or download.add_pending)
-            and not (download.error_code is Code.LINK_FAILED and await self._lost_files(torrent))
+            and (
+                download.error_code is not Code.LINK_FAILED
+                or await self._sources.is_readable(torrent)
+            )
         )
         if is_healthy:
             step = Move(State.DOWNLOADING, say("Retried: the torrent gets a fresh window."))
@@ -131,13 +126,6 @@ class Actions:
             allow_unsafe=download.allow_unsafe or download.error_code is Code.UNSAFE_CONTENT,
         )
 
-    async def _lost_files(self, torrent: Torrent) -> bool:
-        try:
-            async with asyncio.timeout(_PATIENCE):
-                return await unreadable(self._client, torrent) is not None
-        except (Unavailable, TimeoutError):
-            return True
-
     async def _cancel(self, download: Download, actor: str) -> Download | None:
         step = Move(State.CANCELLED, say("Cancelled. No downloaded file was removed."))
         undo = marking(LinkStatus.UNDO, LinkStatus.INTENDED)
@@ -149,11 +137,11 @@ class Actions:
 
     async def _revert(self, download: Download, actor: str) -> Download | None:
         async with self._shelver.locks[download.id]:
-            if live := self._health.live.get(download.id):
-                await self._shelver.follow_sources(download.id, live.save_path)
+            torrent = await self._sources.follow(download)
             links = await self._store.links.of(download.id)
             found = await self._shelver.inspect(download.id, links)
-            if last := await self._shelver.last_copies(found.present):
+            ours = await self._shelver.still_ours(found.present)
+            if last := await self._sources.unproven(ours, torrent):
                 text = say(
                     "{target} is the last copy: its source {source} is not whole on disk. Nothing"
                     " was removed. To lose it all the same, delete the download with its library"
@@ -171,8 +159,9 @@ class Actions:
 
     async def _relink(self, download: Download, actor: str) -> Download | None:
         if download.state is State.TARGET_MISSING:
-            step = Move(State.LINKING, say("Putting back what is gone."))
-            return await self._downloads.move(download, step, actor)
+            return await self._put_back(download, actor)
+        if torrent := await self._sources.follow(download):
+            self._health.live[download.id] = torrent  # An approval may come before the next poll.
         async with self._review.locks[download.id]:
             record = await self._review.get(download.id)
             again = Reason(
@@ -183,6 +172,22 @@ class Actions:
             return await self._downloads.move(
                 download, Move(State.REVIEW, again.message), actor, reopened
             )
+
+    async def _put_back(self, download: Download, actor: str) -> Download | None:
+        async with self._shelver.locks[download.id]:
+            torrent = await self._sources.follow(download)
+            links = await self._store.links.of(download.id)
+            missing = (await self._shelver.inspect(download.id, links)).missing
+        is_finished = torrent is not None and torrent.finished
+        if not is_finished and (doubtful := await self._sources.unproven(missing, torrent)):
+            text = say(
+                "{source} has changed or gone since it was linked, and the client has not finished"
+                " it again. Press Relink when it has.",
+                source=doubtful[0].source,
+            )
+            raise Refused("not_allowed", text)
+        step = Move(State.LINKING, say("Putting back what is gone."))
+        return await self._downloads.move(download, step, actor)
 
     async def _delete(self, download: Download, actor: str, library: bool) -> Download | None:
         async with self._shelver.locks[download.id]:
@@ -207,6 +212,8 @@ class Actions:
                 told += await self._left_behind(remaining)
             if download.client not in (None, self._client.kind):
                 changes, told[0] = {"released": True}, _OTHER_CLIENT
+            elif download.is_foreign and state is State.ORPHANED:
+                told[0] = say("seedshelf has let go of it. Its library files stay.")
             step = Move(state, join(*told))
             deleted = await self._downloads.move(
                 download, step, actor, *effects, notify=False, **changes

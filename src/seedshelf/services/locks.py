@@ -1,12 +1,13 @@
-"""A lock for each download, kept only while somebody holds or wants it."""
+"""A lock for each key, such as a download's id, kept only while somebody holds or wants it."""
 
 import asyncio
+from collections.abc import Hashable
 from weakref import WeakValueDictionary
 
 
 class Locks:
     def __init__(self) -> None:
-        self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
-    def __getitem__(self, download_id: int) -> asyncio.Lock:
-        return self._locks.setdefault(download_id, asyncio.Lock())
+    def __getitem__(self, key: Hashable) -> asyncio.Lock:
+        return self._locks.setdefault(key, asyncio.Lock())

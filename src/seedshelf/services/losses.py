@@ -68,10 +68,9 @@ async def losses_of(services: Services, view: View) -> Losses:
         found = await services.shelver.inspect(download.id, present)
         present, missing = found.present, found.missing
     own = services.policy.territory.downloads / download.folder if download.folder else None
-    is_anothers = download.added_on is not None and not download.owned
     return Losses(
         has_torrent=bool(download.client) and not (download.superseded_by or download.released),
-        is_foreign=is_anothers or download.client != services.client.kind,
+        is_foreign=download.is_foreign or download.client != services.client.kind,
         files=[file for file in record.files if file.wanted] if record else [],
         folder=view.live.save_path if view.live else own,
         links=[link for link in present if link.status is LinkStatus.MADE],

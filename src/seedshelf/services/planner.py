@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from seedshelf.domain.download import Download
-from seedshelf.domain.plan import REMEMBERED, Corrections, Lesson, PlanRecord
+from seedshelf.domain.plan import CONFLICT, REMEMBERED, Corrections, Lesson, Plan, PlanRecord
 from seedshelf.domain.policy import Shelving
 from seedshelf.domain.shelf import Link, Occupant
 from seedshelf.domain.text import say
@@ -60,6 +60,21 @@ class Planner:
         plan = replace(plan, remarks=tuple(remarks))
         return replace(record, plan=plan, lookups=lookups, stale=False)
 
+    async def against_the_shelf(self, download: Download, record: PlanRecord) -> PlanRecord:
+        """A settled plan stands, unless the library has since gained its title."""
+        fresh = await self.plan(download, record, ask=False)
+        reasons = tuple(r for r in fresh.plan.reasons if r.code == CONFLICT or not record.approved)
+        if not reasons:
+            folders = {
+                self._roots.paths[file.kind] / file.target.partition("/")[0]
+                for file in fresh.plan.files
+                if file.kind and file.target
+            }
+            are_there = await asyncio.to_thread(lambda: all(map(Path.is_dir, folders)))
+            if not are_there or _numbering(fresh.plan) != _numbering(record.plan):
+                return record
+        return replace(fresh, plan=replace(fresh.plan, reasons=reasons))
+
     async def lessons(self, download: Download, record: PlanRecord) -> dict[str, Lesson]:
         """What an approved correction teaches about the title that the names gave."""
         fixes = record.corrections
@@ -109,6 +124,10 @@ class Planner:
 
 def _sent(download: Download, files: Sequence[TorrentFile]) -> Sent:
     return Sent(download.source_name or "", download.context, files)
+
+
+def _numbering(plan: Plan) -> list[object]:
+    return [(file.role, file.kind, file.season, file.episodes) for file in plan.files]
 
 
 def _look(

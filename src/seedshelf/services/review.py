@@ -3,7 +3,7 @@
 from dataclasses import replace
 from gettext import NullTranslations
 
-from seedshelf.domain.actions import PLAN_IS_OPEN
+from seedshelf.domain.actions import may_be_corrected
 from seedshelf.domain.download import Download, Move, State
 from seedshelf.domain.errors import BadInput, NotFound, Refused
 from seedshelf.domain.plan import CONFLICT, Corrections, FileCorrection, PlanRecord
@@ -101,7 +101,7 @@ class Review:
             raise Refused(
                 "not_allowed", say("Relink it first: that opens the plan for correction.")
             )
-        if download.state not in PLAN_IS_OPEN:
+        if not may_be_corrected(download):
             text = say(
                 "The plan of download {id} can't be changed while it is {state}. For one that is"
                 " on the shelf: revert, then relink.",

@@ -48,11 +48,17 @@ class Roots:
         if root not in self.paths.values():
             raise roots.offline(root)
 
-        # The same disk under a new path, as after a move into a container, keeps its links.
-        def former_path() -> str | None:
-            left = (each for each in roots.marked_for(root) if not roots.is_marked(Path(each)))
-            return next((each for each in left if each in known), None)
-
-        former = await asyncio.to_thread(former_path)
+        former = await self._former_path(root, known)
         await asyncio.to_thread(roots.mark, root)
         await self._store.links.add_root(str(root), former)
+
+    async def _former_path(self, root: Path, known: set[str]) -> str | None:
+        """The same library under a new path, as after a move into a container, keeps its links."""
+        for path in await asyncio.to_thread(roots.marked_for, root):
+            if path in known and not await asyncio.to_thread(roots.is_marked, Path(path)):
+                return path
+        # `mv Old/* New/` leaves the marker behind.
+        for path in known - set(map(str, self.paths.values())):
+            if await asyncio.to_thread(roots.has_taken, root, await self._store.links.latest(path)):
+                return path
+        return None

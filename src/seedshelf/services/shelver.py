@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from seedshelf.domain.download import Download
 from seedshelf.domain.errors import LinkFailed
@@ -57,7 +57,11 @@ class Shelver:
         resumed = [link for link in before if link.status is LinkStatus.INTENDED]
         mine = {link.path: link for link in (*followed.present, *resumed)}
         owners = await self._owners(download, planned)
-        standing, wanted = await asyncio.to_thread(self._sort_out, record, planned, mine, owners)
+        earlier = {link.path: link for link in (*followed.present, *followed.missing)}
+        fresh = await asyncio.to_thread(
+            lambda: [(f, self._link_for(f, record, earlier.get(f.path))) for f in planned]
+        )
+        standing, wanted = await asyncio.to_thread(self._sort_out, fresh, mine, owners)
 
         folders = await asyncio.to_thread(linking.missing_folders, wanted)
         self._stops[download.id] = stop = threading.Event()
@@ -82,27 +86,14 @@ class Shelver:
             await self._store.links.follow(download_id, findings.renamed)
         return findings
 
-    async def last_copies(self, links: Sequence[Link]) -> list[Link]:
-        def find() -> list[Link]:
-            ours = (x for x in links if x.status in OURS and linking.is_in_place(x))
-            return [link for link in ours if not sources.is_whole(link.source, link.size)]
-
-        return await asyncio.to_thread(find)
+    async def still_ours(self, links: Sequence[Link]) -> list[Link]:
+        ours = [link for link in links if link.status in OURS]
+        return await asyncio.to_thread(lambda: [x for x in ours if linking.is_in_place(x)])
 
     async def no_longer_ours(self, links: Sequence[Link]) -> list[Link]:
         """Those that are there, but were changed or replaced, and so will not be removed."""
         ours = [link for link in links if link.status in OURS]
         return await asyncio.to_thread(lambda: [x for x in ours if not linking.is_in_place(x)])
-
-    async def follow_sources(self, download_id: int, folder: PurePath) -> None:
-        """The client may have moved a torrent's files since they were linked."""
-        links = await self._store.links.of(download_id)
-        moved = [replace(x, source=at) for x in links if (at := str(folder / x.path)) != x.source]
-        whole = await asyncio.to_thread(
-            lambda: [x for x in moved if sources.is_whole(x.source, x.size)]
-        )
-        if whole:
-            await self._store.links.follow(download_id, whole)
 
     async def clear(self, download_id: int) -> None:
         """Remove the links that are marked for it, and the empty folders that we made."""
@@ -139,15 +130,13 @@ class Shelver:
 
     def _sort_out(
         self,
-        record: PlanRecord,
-        planned: list[PlannedFile],
+        planned: list[tuple[PlannedFile, Link]],
         mine: dict[str, Link],
         inherited: dict[tuple[str, str], Link],
     ) -> tuple[list[Link], list[Link]]:
         """The links that stand already, and those that have to be made."""
         standing, wanted = [], []
-        for file in planned:
-            link = self._link_for(file, Path(record.save_path or ""))
+        for file, link in planned:
             own, older = mine.get(file.path), inherited.get((link.root, link.target))
             if own and own.status is LinkStatus.MADE:
                 standing.append(replace(own, source=link.source))
@@ -174,19 +163,27 @@ class Shelver:
                 )
         return standing, wanted
 
-    def _link_for(self, file: PlannedFile, folder: Path) -> Link:
+    def _link_for(self, file: PlannedFile, record: PlanRecord, before: Link | None) -> Link:
+        """A link that was made `before` knows of any renaming since, at either of its ends."""
         assert file.kind
         assert file.target
-        root, source = self._roots.paths[file.kind], folder / file.path
+        root, folder = self._roots.paths[file.kind], Path(record.save_path or "")
+        source, target = folder / file.path, file.target
+        if before and before.root == str(root):
+            target = before.target
+            if Path(before.source).is_relative_to(folder):
+                source = Path(before.source)
         try:
-            status = sources.stat_source(folder, TorrentFile(file.path, file.size))
+            status = sources.stat_source(
+                folder, TorrentFile(str(source.relative_to(folder)), file.size)
+            )
         except (OSError, ValueError) as error:
             cause = error if isinstance(error, OSError) else OSError(str(error))
             raise LinkFailed(explain(cause, source, root)) from error
         inode = 0 if self._copy else status.st_ino  # A copy's is not known until it is made.
         return Link(
             str(root),
-            file.target,
+            target,
             file.path,
             str(source),
             file.size,

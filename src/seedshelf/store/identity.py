@@ -5,6 +5,7 @@ from sqlite3 import Connection
 
 from seedshelf.domain.download import ACTIVE, HOLDS_HASH, WORKER, Download, Move, State
 from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.magnet import with_leads
 from seedshelf.domain.source import MAX_TEXT, Source, Submission
 from seedshelf.domain.text import say
 from seedshelf.store import moves
@@ -93,21 +94,18 @@ def source_of(db: Connection, download_id: int) -> Source:
 
 
 def keep_source(db: Connection, download_id: int, source: Source) -> bool:
-    """Keep whichever form of the source was lacking. True if that was the .torrent file."""
-    row = db.execute(
-        "SELECT magnet IS NOT NULL, torrent IS NOT NULL FROM sources WHERE download_id = ?",
-        (download_id,),
-    ).fetchone()
-    has_magnet, has_torrent = row or (False, False)
-    new_torrent = bool(source.torrent) and not has_torrent
-    if new_torrent or (source.magnet and not has_magnet):
-        db.execute(
-            "INSERT INTO sources VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET"
-            " magnet = coalesce(magnet, excluded.magnet),"
-            " torrent = coalesce(torrent, excluded.torrent)",
-            (download_id, source.magnet, source.torrent),
-        )
-    return new_torrent
+    """Keep what was lacking: the .torrent file, or a magnet's trackers. True if anything was."""
+    sql = "SELECT magnet, torrent IS NOT NULL FROM sources WHERE download_id = ?"
+    old, has_torrent = db.execute(sql, (download_id,)).fetchone() or (None, False)
+    magnet = with_leads(old, source.magnet) if old and source.magnet else old or source.magnet
+    if magnet == old and (has_torrent or not source.torrent):
+        return False
+    db.execute(
+        "INSERT INTO sources VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET"
+        " magnet = excluded.magnet, torrent = coalesce(torrent, excluded.torrent)",
+        (download_id, magnet, source.torrent),
+    )
+    return True
 
 
 def _supersede(db: Connection, old: Download, newer_id: int) -> None:

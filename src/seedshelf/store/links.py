@@ -97,6 +97,11 @@ class Links(Table):
         return [(owners[row["download_id"]], _read(row)) for row in rows]
 
     @reads
+    def latest(self, db: Connection, root: str) -> list[Link]:
+        sql = "SELECT * FROM links WHERE root = ? ORDER BY download_id DESC LIMIT 50"
+        return [_read(row) for row in db.execute(sql, (root,))]
+
+    @reads
     def awaiting_removal(self, db: Connection) -> list[int]:
         sql = "SELECT DISTINCT download_id FROM links WHERE status IN ('undo', 'purge')"
         return [row[0] for row in db.execute(sql)]

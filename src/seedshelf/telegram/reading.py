@@ -16,19 +16,11 @@ _KINDS = {
     **dict.fromkeys(("film", "movie", "фильм"), Kind.MOVIE),
     **dict.fromkeys(("series", "сериал"), Kind.EPISODE),
 }
-_NOT_TITLES = (
-    "ok",
-    "okay",
-    "yes",
-    "no",
-    "approve",
-    "thanks",
-    "ок",
-    "да",
-    "нет",
-    "верно",
-    "спасибо",
+_NOT_A_TITLE = re.compile(
+    r"ok|okay|yes|no|thanks|approve|cancel|retry|undo|delete"
+    r"|ок|да|нет|верно|спасибо|подтвердить|отмена|отменить|повторить|удалить"
 )
+_IT_IS = re.compile(r"^(?:it is|it['’]s|this is|это) (?:an? )?")
 _OFFSET = re.compile(r"(?:episode )?(?:offset|сдвиг)(?: серий)?:? ?([-+−]?[0-9]{1,4})\b", re.I)
 
 
@@ -67,9 +59,10 @@ def joined(first: str, second: str) -> str:
 def read_correction(text: str) -> Patch | None:
     """`Salt Road 2021`, `season 2`, `2019`, `series`, `offset -12`. None for a whole post."""
     text = text.strip()
-    if text.lower().strip("!. ") in _NOT_TITLES:
+    said = text.lower().strip("!. ")
+    if _NOT_A_TITLE.fullmatch(said):
         return Patch()
-    if kind := _KINDS.get(text.lower()):
+    if kind := _KINDS.get(_IT_IS.sub("", said)):
         return Patch(kind=kind)
     if year := re.fullmatch(
         r"(?:year|год)?:? ?((?:18|19|20)[0-9]{2})(?: ?г(?:од|\.)?)?", text, re.I

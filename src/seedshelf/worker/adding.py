@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from seedshelf.domain.download import Code, Download, Move, State
 from seedshelf.domain.errors import Rejected, StorageFault, Unavailable
 from seedshelf.domain.hashes import HashIndex
-from seedshelf.domain.ownership import is_ours
+from seedshelf.domain.ownership import is_ours, needs_supply
 from seedshelf.domain.patience import is_overdue, waiting_for
 from seedshelf.domain.text import Text, say, span
 from seedshelf.domain.torrent import BROKEN, STATUS_LAG, Torrent
@@ -145,6 +145,8 @@ class Adding:
                 return
         elif await self._heal(download, torrent):
             return
+        # A torrent that is sent again after it failed gets a fresh window, as on a retry.
+        is_fresh = download.added_on is not None or (attempt and attempt.is_healing)
         step = Move(State.DOWNLOADING, say("The client has the torrent."))
         live = self._services.health.live
         live[download.id] = torrent  # First, so that `downloading` is never seen without figures.
@@ -156,7 +158,7 @@ class Adding:
             added_on=torrent.added_on,
             owned=is_ours(download, torrent, self._services.policy.territory),
             waiting=waiting_for(torrent),
-            excused_at=now if attempt and attempt.is_healing else download.excused_at,
+            excused_at=now if is_fresh else download.excused_at,
         )
         if not attached:
             live.pop(download.id, None)
@@ -164,9 +166,11 @@ class Adding:
     async def _heal(self, download: Download, torrent: Torrent) -> bool:
         """Whether the torrent needed a cure, which is now on its way."""
         lost_files = await unreadable(self._client, torrent) is not None
-        supply = not torrent.has_metadata and not download.add_pending
-        if supply and (await self._downloads.source(download.id)).torrent:
-            await self._add(download)  # It is refused as a duplicate, yet supplies the metadata.
+        if needs_supply(download, torrent, self._services.policy.territory):
+            source = await self._downloads.source(download.id)
+            # Our own add has given it everything, unless that was one form of two.
+            if not download.add_pending or (source.magnet and source.torrent):
+                await self._client.supply(torrent, source)
         if not torrent.is_halted and not lost_files:
             return False
         # Recorded first, so that a cancel which lands meanwhile stops it again.

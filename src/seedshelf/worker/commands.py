@@ -1,14 +1,13 @@
 """Carrying out the stops and removals that are on record."""
 
 import asyncio
-from collections.abc import Set
-from contextlib import suppress
+from collections.abc import Iterable, Set
 from datetime import datetime
 from pathlib import PurePath
 
 from seedshelf.domain.download import Code, Command, Download
-from seedshelf.domain.errors import Rejected, StorageFault, Unavailable
-from seedshelf.domain.ownership import in_own_folder, is_ours
+from seedshelf.domain.errors import StorageFault, Unavailable
+from seedshelf.domain.ownership import in_own_folder, is_ours, needs_supply
 from seedshelf.domain.text import Text, say
 from seedshelf.domain.torrent import STATUS_LAG, Torrent
 from seedshelf.library import sources
@@ -66,7 +65,9 @@ class Commands:
         if await self._downloads.learn_hashes(download, torrent.hashes) is None:
             return
         if download.command is Command.SUPPLY:
-            await self._supply(download, torrent)
+            if needs_supply(download, torrent, self._territory):
+                await self._client.supply(torrent, await self._downloads.source(download.id))
+            await self._finish(download)
         elif not is_ours(download, torrent, self._territory):
             note = say("The torrent belongs to another program, so it was left as it is.")
             if await self._finish(download, torrent):
@@ -81,17 +82,6 @@ class Commands:
         elif waited >= STATUS_LAG:
             await self._finish(download, torrent)
 
-    async def _supply(self, download: Download, torrent: Torrent) -> None:
-        if not torrent.has_metadata:
-            with suppress(Rejected):  # It is refused as a duplicate, yet supplies the metadata.
-                await self._client.add(
-                    await self._downloads.source(download.id),
-                    name=download.name,
-                    folder=self._territory.downloads / (download.folder or ""),
-                    category=self._territory.category,
-                )
-        await self._finish(download)
-
     async def _remove(self, download: Download, torrent: Torrent) -> None:
         files = {torrent.save_path / file.path for file in await self._client.files(torrent)}
         reason = await self._reason_to_keep(download, files, torrent)
@@ -104,14 +94,23 @@ class Commands:
     async def _reason_to_keep(
         self, download: Download, files: Set[PurePath], torrent: Torrent | None
     ) -> Text | None:
-        above = {folder for path in files for folder in path.parents}
+        above = await asyncio.to_thread(sources.places_above, files)
+        places = await asyncio.to_thread(sources.places_of, files)
+        roots = self._services.roots.paths
+        record = await self._services.store.plans.get(download.id)
+        planned = record.plan.files if record else ()
+        targets = [roots[f.kind] / f.target for f in planned if f.kind and f.target]
         is_own = torrent is None or in_own_folder(download, torrent, self._territory)
-        if not is_own and not above.isdisjoint(self._services.roots.paths.values()):
+        if not places.isdisjoint(await asyncio.to_thread(sources.places_of, targets)) or (
+            not is_own and await _lying_in(above, roots.values())
+        ):
             return say("Its files were kept, because they lie inside the library.")
-        for other in await self._client.torrents():
-            if other.save_path in above and not (torrent and other.id == torrent.id):
-                theirs = (other.save_path / file.path for file in await self._client.files(other))
-                if not files.isdisjoint(theirs):
+        others = [t for t in await self._client.torrents() if not (torrent and t.id == torrent.id)]
+        shared = await _lying_in(above, {other.save_path for other in others})
+        for other in others:
+            if other.save_path in shared:
+                theirs = [other.save_path / file.path for file in await self._client.files(other)]
+                if not places.isdisjoint(await asyncio.to_thread(sources.places_of, theirs)):
                     return say("Its files were kept, because another torrent lists them too.")
         return None
 
@@ -132,3 +131,7 @@ class Commands:
         changes: Changes = {"command": None, "add_pending": False, "added_on": seen.added_on}
         changes["owned"] = is_ours(download, seen, self._territory)
         return bool(await self._downloads.update(download, **changes))
+
+
+async def _lying_in(places: Set[object], folders: Iterable[PurePath]) -> set[PurePath]:
+    return await asyncio.to_thread(lambda: {f for f in folders if sources.place_of(f) in places})

@@ -9,7 +9,9 @@ from seedshelf.domain.plan import CONFLICT, Kind, PlanRecord, Reason, Role
 from seedshelf.domain.shelf import LinkStatus
 from seedshelf.domain.text import Text, join, runs, say, say_n
 from seedshelf.library.linking import Interrupted, Occupied
+from seedshelf.recognition.titles import skeleton
 from seedshelf.services.health import Part
+from seedshelf.services.locks import Locks
 from seedshelf.services.lookup import require
 from seedshelf.services.services import Services
 from seedshelf.services.shelver import Applied
@@ -26,6 +28,8 @@ class Linking:
         self._services = services
         self._store = services.store
         self._shelver = services.shelver
+        self._titles = Locks()
+        """Held while a title's folder is looked at and linked into, so that each sees the last."""
         self.jobs = Jobs(services.health, services.clock, 4)
 
     async def step(self) -> None:
@@ -39,13 +43,23 @@ class Linking:
             download = await require(self._store, download_id)
             record = await self._store.plans.get(download_id)
             if download.state is State.LINKING and record:
-                await self._apply(download, record)
+                main = record.plan.main
+                async with self._titles[skeleton(main.title or "") if main else download_id]:
+                    await self._apply(download, record)
                 await self._shelver.clear(download_id)
 
     async def _apply(self, download: Download, record: PlanRecord) -> None:
         move = self._store.downloads.move
         if (torrent := self._services.health.live.get(download.id)) and torrent.finished:
             record = replace(record, save_path=str(torrent.save_path))  # It may have been moved.
+        if not await self._store.links.of(download.id):
+            record = await self._services.planner.against_the_shelf(download, record)
+            if record.plan.review:
+                step = Move(State.REVIEW, record.plan.reasons[0].message)
+                await move(download, step, WORKER, saving(record))
+                return
+            if not await self._store.plans.save(download, record):
+                return
         try:
             applied = await self._shelver.apply(download, record)
         except Interrupted:

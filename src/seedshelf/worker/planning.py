@@ -115,7 +115,8 @@ class Planning:
         danger = next((doubt for doubt in reading.doubts if doubt.code == UNSAFE), None)
         if danger is None or download.allow_unsafe:
             return False
-        step = Move(State.FAILED, danger.message, Code.UNSAFE_CONTENT)
+        advice = say("Delete the download, or press Retry to fetch it anyway.")
+        step = Move(State.FAILED, join(danger.message, advice), Code.UNSAFE_CONTENT)
         await self._store.downloads.move(download, step, command=Command.STOP)
         return True
 

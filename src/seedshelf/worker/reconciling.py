@@ -104,7 +104,12 @@ class Reconciling:
                 raise
             except Unavailable:
                 return False
-            step = reconcile(download, is_alive(torrent), findings.targets)
+            # Until a lost torrent has been fetched again, the library still has the only copy.
+            is_only_copy = download.state is State.ORPHANED and findings.targets.present
+            is_source = is_alive(torrent) and not (
+                torrent and is_only_copy and not torrent.finished
+            )
+            step = reconcile(download, is_source, findings.targets)
             if step is None:
                 return False
             if step.to is not State.DONE:

@@ -72,6 +72,9 @@ class Builtin:
     async def add(self, source: Source, *, name: str | None, folder: Path, category: str) -> None:
         await self._run(lambda engine: engine.add(source, folder, category))
 
+    async def supply(self, torrent: Torrent, source: Source) -> None:
+        await self._with(torrent, lambda engine, entry: engine.supply(entry, source))
+
     async def export(self, torrent: Torrent) -> Source:
         magnet = await self._with(torrent, lambda _, e: e.handle and lt.make_magnet_uri(e.handle))
         return Source(magnet or torrent.hashes.magnet())

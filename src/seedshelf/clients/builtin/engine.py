@@ -10,11 +10,10 @@ import structlog
 from seedshelf.clients.builtin.entry import Entry, has_lost_its_files
 from seedshelf.clients.builtin.resume import ResumeFolder
 from seedshelf.clients.builtin.session import EngineOptions, give_back_memory, open_session
+from seedshelf.clients.builtin.sources import read_source
 from seedshelf.clients.metainfo import read_hashes
-from seedshelf.domain.errors import Rejected
 from seedshelf.domain.hashes import Hashes
 from seedshelf.domain.source import Source
-from seedshelf.domain.text import say
 from seedshelf.domain.torrent import Torrent
 
 log = structlog.get_logger()
@@ -57,13 +56,10 @@ class Engine:
         return [self._observe(e) for e in self.entries.values() if category in (None, e.category)]
 
     def add(self, source: Source, folder: Path, category: str) -> None:
-        params = _parse(source)
+        params = read_source(source)
         hashes = read_hashes(params.info_hashes)
         if entry := self._lookup(hashes):
-            if params.ti and entry.handle and not entry.handle.status().has_metadata:
-                entry.handle.set_metadata(params.ti.info_section())
-                for url in params.trackers:
-                    entry.handle.add_tracker({"url": url, "tier": 0})
+            self.supply(entry, source)
             return
         params.save_path = str(folder)
         params.added_time = int(time.time())
@@ -71,6 +67,20 @@ class Engine:
         params.flags &= ~(_FLAGS.auto_managed | _FLAGS.paused)
         self._resume.save(hashes.keys[0], params, category)
         self._launch(self._register(hashes.keys[0], params, category), params)
+
+    def supply(self, entry: Entry, source: Source) -> None:
+        if entry.handle is None:
+            return
+        known = entry.handle.torrent_file()
+        is_private = known is not None and known.priv()
+        params = read_source(source, is_private)
+        if params.ti and known is None:
+            entry.handle.set_metadata(params.ti.info_section())
+        for url in params.trackers:
+            entry.handle.add_tracker({"url": url, "tier": 0})
+        for peer in params.peers:
+            entry.handle.connect_peer(peer)
+        self._request_save(entry)
 
     def start(self, entry: Entry, recheck: bool) -> None:
         params = entry.parked
@@ -242,18 +252,3 @@ class Engine:
 
     def _lookup(self, hashes: Hashes) -> Entry | None:
         return next((self._by_hash[key] for key in hashes.keys if key in self._by_hash), None)
-
-
-def _parse(source: Source) -> lt.add_torrent_params:
-    try:
-        magnet = lt.parse_magnet_uri(source.magnet) if source.magnet else None
-        if magnet and not source.torrent:
-            return magnet
-        params = lt.load_torrent_buffer(source.torrent or b"")
-    except (RuntimeError, ValueError) as error:
-        text = say("The built-in engine can't read this torrent: {cause}.", cause=str(error))
-        raise Rejected("bad_source", text) from error
-    if magnet:
-        params.trackers = list(dict.fromkeys([*params.trackers, *magnet.trackers]))
-        params.peers = magnet.peers
-    return params

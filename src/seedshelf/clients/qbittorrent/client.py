@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from seedshelf.clients.qbittorrent.rows import as_rows, read_file, read_torrent
 from seedshelf.clients.qbittorrent.session import Session
 from seedshelf.domain.errors import Rejected
 from seedshelf.domain.hashes import Hashes
+from seedshelf.domain.magnet import values_of
 from seedshelf.domain.pathmap import PathMap
 from seedshelf.domain.redaction import without_urls
 from seedshelf.domain.source import Source
@@ -92,6 +94,26 @@ class QBittorrent:
         if not (response.is_success and response.text == "Ok."):
             self._endpoint.read(response, lambda answer: answer["success_count"])
 
+    async def supply(self, torrent: Torrent, source: Source) -> None:
+        if source.torrent:
+            from seedshelf.clients.metainfo import read_trackers  # It loads libtorrent.
+
+            trackers, is_private = await asyncio.to_thread(read_trackers, source.torrent)
+        else:
+            trackers, is_private = [], await self._is_private(torrent)
+        trackers += [] if is_private else values_of(source.magnet, "tr")
+        # Before the metadata: 4.5 may never announce to a tracker that is added while it checks.
+        if urls := "\n".join(url for url in trackers if url.isprintable()):
+            data = {"hash": torrent.id, "urls": urls}
+            await self._session.call("POST", "torrents/addTrackers", data=data)
+        if peers := "|".join(values_of(source.magnet, "x.pe")):
+            data = {"hashes": torrent.id, "peers": peers}
+            await self._session.call("POST", "torrents/addPeers", data=data)
+        if source.torrent and not torrent.has_metadata:
+            with suppress(Rejected):  # It is refused as a duplicate, yet supplies the metadata.
+                folder = Path(torrent.save_path)
+                await self.add(source, name=torrent.name, folder=folder, category=torrent.category)
+
     async def export(self, torrent: Torrent) -> Source:
         response = await self._session.call("POST", "torrents/info", data={"hashes": torrent.id})
         magnet = self._endpoint.read(response, lambda r: r[0].get("magnet_uri") if r else None)
@@ -125,6 +147,14 @@ class QBittorrent:
 
     async def close(self) -> None:
         await self._endpoint.close()
+
+    async def _is_private(self, torrent: Torrent) -> bool:
+        response = await self._session.call(
+            "GET", "torrents/properties", params={"hash": torrent.id}
+        )
+        return response.is_success and self._endpoint.read(
+            response, lambda r: bool(r.get("is_private"))
+        )
 
     async def _command(self, torrent: Torrent, *names: str, **fields: str) -> None:
         """`names` are the command's names in 5.x and 4.x; each is 404 on the other."""

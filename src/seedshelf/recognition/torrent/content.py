@@ -47,8 +47,7 @@ def content_doubts(reading: Reading) -> list[Reason]:
     if program and not unselected and _poses_as_video(reading, program):
         text = say(
             "It is named like a film or an episode, but holds a program ({file}) and no video."
-            " That is how malware is spread: don't open it. Delete the download, or press Retry to"
-            " fetch it anyway.",
+            " That is how malware is spread: don't open it.",
             file=program.stem + program.extension,
         )
         return [Reason(UNSAFE, text)]

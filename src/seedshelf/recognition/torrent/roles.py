@@ -70,7 +70,9 @@ def possible_roles(extension: str) -> set[Role]:
 def _by_type(item: Item, reading: Reading) -> None:
     if not item.file.wanted:
         item.skip(say("It is not selected for download."))
-    elif item.stem.startswith("._") or not item.file.size:
+    elif not item.file.size:
+        item.skip(say("It is empty."))
+    elif item.stem.startswith("._"):
         item.skip(say("It is not a media file."))
     elif _enter_disc(item) or item.extension in media.VIDEO or _is_video_image(item, reading):
         item.role = Role.VIDEO

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from starlette.datastructures import UploadFile
 
 from seedshelf.domain.actions import Action
@@ -16,6 +16,8 @@ from seedshelf.services.intake import Caught
 from seedshelf.web.api.documents import DownloadDocument, DownloadList, EventDocument, EventList
 from seedshelf.web.api.openapi import PROBLEMS
 from seedshelf.web.site import services_of
+
+_PAGE = 50
 
 router = APIRouter(prefix="/api/v1/downloads", responses=PROBLEMS)
 
@@ -80,7 +82,9 @@ async def list_downloads(
     request: Request,
     state: Annotated[list[str] | None, Query(description="Repeated, or with commas")] = None,
     q: Annotated[str, Query(max_length=200)] = "",
-    limit: Annotated[int, Query(ge=1, le=500)] = 50,
+    limit: Annotated[
+        int, Query(ge=1, le=500), BeforeValidator(lambda v: _PAGE if v == "" else v)
+    ] = _PAGE,
     cursor: Annotated[str, Query(pattern=r"^[0-9]{0,18}$")] = "",
 ) -> DownloadList:
     names = [name for each in state or () for name in each.split(",") if name]

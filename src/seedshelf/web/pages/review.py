@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 
-from seedshelf.domain.actions import PLAN_IS_OPEN, Action
+from seedshelf.domain.actions import Action, may_be_corrected
 from seedshelf.domain.errors import BadInput, NotFound, SeedshelfError
 from seedshelf.domain.plan import PlannedFile, PlanRecord
 from seedshelf.domain.text import Text, runs, say
@@ -124,7 +124,7 @@ async def _render(
 ) -> Response:
     services = services_of(request)
     view, record = await services.views.get(download_id), await services.review.get(download_id)
-    if view.download.state not in PLAN_IS_OPEN:
+    if not may_be_corrected(view.download):
         return redirect(request, f"/downloads/{download_id}")
     file = _file(record, number)
     fields, file_fields = _plan_fields(record), _file_fields(file) if file else {}

@@ -1,0 +1,87 @@
+"""A quick, fresh look at a download's torrent and files, for an action that a person waits for."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+
+from seedshelf.domain.download import Download
+from seedshelf.domain.errors import Unavailable
+from seedshelf.domain.ports import TorrentClient
+from seedshelf.domain.shelf import Link
+from seedshelf.domain.torrent import Torrent
+from seedshelf.library import sources
+from seedshelf.services.health import Health, Part
+from seedshelf.services.lookup import locate, unreadable
+from seedshelf.store.store import Store
+
+_PATIENCE = 3
+"""Seconds to wait for the client before a torrent is treated as unknown."""
+
+
+class Sources:
+    def __init__(self, store: Store, client: TorrentClient, health: Health) -> None:
+        self._store = store
+        self._client = client
+        self._health = health
+
+    async def torrents(self, downloads: Sequence[Download]) -> dict[int, Torrent]:
+        if not self._health.is_down(Part.CLIENT):
+            async with _briefly():
+                found = await locate(self._client, [each.hashes for each in downloads])
+                return {d.id: torrent for d in downloads if (torrent := found.get(d.hashes))}
+        return {}
+
+    async def is_readable(self, torrent: Torrent) -> bool:
+        async with _briefly():
+            return await unreadable(self._client, torrent) is None
+        return False
+
+    async def follow(self, download: Download) -> Torrent | None:
+        """Its torrent, if known. The client may have moved or renamed files that were linked."""
+        torrent = (await self.torrents([download])).get(download.id)
+        if torrent is None or download.client != self._client.kind:
+            return None
+        names = await self._new_names(download, torrent)
+        moved = [
+            replace(link, source=source)
+            for link in await self._store.links.of(download.id)
+            if (source := str(torrent.save_path / names.get(link.path, link.path))) != link.source
+        ]
+        there = await asyncio.to_thread(
+            lambda: [link for link in moved if sources.is_whole(link.source, link.size)]
+        )
+        if there:
+            await self._store.links.follow(download.id, there)
+        return torrent
+
+    async def unproven(self, links: Sequence[Link], torrent: Torrent | None) -> list[Link]:
+        """Those whose source may not be whole.
+
+        A file that is being fetched again has its full size long before it is. So one that has
+        changed since it was linked counts only on the client's word.
+        """
+
+        def is_proven(link: Link) -> bool:
+            is_finished = torrent is not None and torrent.finished
+            return sources.is_whole(link.source, link.size) and (
+                is_finished or sources.is_as_linked(link)
+            )
+
+        return await asyncio.to_thread(lambda: [link for link in links if not is_proven(link)])
+
+    async def _new_names(self, download: Download, torrent: Torrent) -> dict[str, str]:
+        """A renamed file keeps its place in the list."""
+        record = await self._store.plans.get(download.id)
+        async with _briefly():
+            before, now = record.files if record else (), await self._client.files(torrent)
+            if [file.size for file in before] == [file.size for file in now]:
+                return {old.path: new.path for old, new in zip(before, now, strict=True)}
+        return {}
+
+
+@asynccontextmanager
+async def _briefly() -> AsyncIterator[None]:
+    with suppress(Unavailable, TimeoutError):
+        async with asyncio.timeout(_PATIENCE):
+            yield
