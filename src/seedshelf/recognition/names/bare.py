@@ -180,6 +180,15 @@ def _last_number(text: str, clues: Clues) -> Numbers | None:
     return None
 
 
+_AFTER_HAN = re.compile(rf"(?<=[\u3400-\u9fff])(?=\d\d){_RUN}$")
+
+
+def _after_han(text: str, clues: Clues) -> Numbers | None:
+    """Chinese has no spaces: `题目28`."""
+    match = _AFTER_HAN.search(text[: first_tag(text)].rstrip(" .[("))
+    return _found(match, Certainty.BARE) if match else None
+
+
 _RULES: list[Callable[[str, Clues], Numbers | None]] = [
     _after_season,
     _after_dash,
@@ -187,6 +196,7 @@ _RULES: list[Callable[[str, Clues], Numbers | None]] = [
     _fused,
     _pair,
     _last_number,
+    _after_han,
     _part_of_miniseries,
 ]
 

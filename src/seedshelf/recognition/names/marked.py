@@ -32,12 +32,13 @@ def _rule(pattern: str) -> re.Pattern[str]:
 
 _SEASON_WORD = (
     r"(?:seasons?|saisons?|temporadas?|temp|staffeln?|stagion[ei]|seizoen|sezon(?:[uy]|ul)?|s[äæe]song?"
-    r"|kausi|[ée]vad|série(?= \d+\. díl)|(?<=\d\. )série|ssn|シーズン|[сc]езон[ыаи]?|сезонов|시즌)"
+    r"|kausi|[ée]vad|série(?= \d+\. díl)|(?<=\d\. )série|ssn"
+    r"|シーズン|[сc]езон[ыаи]?|сезонов|시즌|עונה|الموسم)"
 )
 _EPISODE_WORD = (
     r"(?:[eé]pisod(?:es?|i[oe]s?|ul)|episódios?|eps?|folgen?|afl(?:evering)?|cap[ií]tulo|odc(?:inek)?"
     r"|avsnitt|jakso|díl|tập|r[ée]sz|puntata|b[oö]l[uü]m|ser(?:i[jy]?a|ya|ii|iy|ij)|vypusk|[сc]ери[яий]|сері[яїй]|сер"
-    r"|エピソード|эпизод[ыа]?|выпуск[иа]?)"
+    r"|エピソード|פרק|الحلقة|эпизод[ыа]?|выпуск[иа]?)"
 )
 _OF = r"(?:of|из|iz|з|von|de)"
 _ORDINAL = r"(?:st|nd|rd|th|[ªº°ao]|-?[ыои]?й|-?а?я|ère|e)"
@@ -66,6 +67,7 @@ _NOT_A_TAG = r"(?![\dpi]|[ .]?(?:bit|ch)\b|\.\d\b)"
 _PAIRS = [
     _rule(r"(?<![a-z])s(\d{1,4})[ .:,-]{0,3}(?:episode|ep|xe|e|x)[ .(]?(\d{1,5})(?:v\d)?"),
     _rule(r"(?<=[a-z])s(\d\d)e(\d\d)"),
+    _rule(rf"{START}[sс](\d\d)[eе](\d\d)"),  # With Cyrillic look-alikes.
     _rule(rf"{START}s(\d\d)b(\d{{2,3}}){END}"),  # Bölüm
     _rule(rf"{START}{_SEASON_WORD}(\d\d?){_EPISODE_WORD}(\d{{1,3}})"),
     _rule(r"(?<= - )(\d\d?)(?: x |\.(?=\d\d - ))(\d\d)(?= - |$)"),
@@ -73,13 +75,13 @@ _PAIRS = [
     _rule(
         r"(?<!\d)(?<!\D\d\.)(?!^\dx\d\b)(\d\d?|(?:19|20)\d\d(?=x\d\d\b))[xх×](?!26[45])(\d{1,3})(?![\dp])"
     ),
-    _rule(rf"{START}(?:se|t)[ .]?(\d\d?)[ .]?(?:afl|ep|e)[ .]?(\d{{1,3}})"),
+    _rule(rf"{START}(?:se|st|t)[ .]?(\d\d?)[ .]?(?:afl|ep|e)[ .]?(\d{{1,3}})"),
     _rule(rf"{START}(\d\d?)e(\d\d){END}"),
     _rule(rf"(?:{START}{_EPISODE_WORD}[ .]|\[(?=\d\d?\.\d\d\]))(\d\d?)\.(\d\d)(?![\d.]?\d)"),
     _rule(rf"{START}cap[ .]?(\d\d?)(\d\d){END}"),
 ]
 _NEXT_EPISODE = _rule(
-    r"(?P<gap> (?:al|to) |[ .+&,~-]{0,3})"
+    r"(?P<gap>[ .](?:al|to)[ .]|[ .+&,~-]{0,3})"
     r"(?:s\d{1,4}[ .]?(?:ep?|x)|(?:19|20)\d\dx(?=\d\d\b)|\d\d?x|ep?|(?<=\d)x|"
     r"(?<=-)x)"
     rf"(?!26[45])(?P<marked>\d{{1,4}}){_NOT_A_TAG}"
@@ -160,6 +162,8 @@ def _number_in_front_wins(text: str, before: re.Match[str], after: re.Match[str]
     """In `2 сезон 05` the number in front is the season; in `Room 13 Season 2` it is not."""
     if _LIST_ITEM.match(text):
         return False
+    if not before["ordinal"] and _SEASON_SPELLED.match(text, before.start("word")):
+        return False
     if not after or before["ordinal"] or _EPISODE_FOLLOWS.match(text, before.end()):
         return True
     takes_it_after = before["word"].lower().startswith(("season", "saison", "staffel", "temp"))
@@ -188,7 +192,7 @@ def _more_seasons(text: str, first: re.Match[str]) -> Numbers:
 
 
 _EPISODES: list[re.Pattern[str]] = [
-    _rule(r"第\s?(\d{1,4})(?:-(\d{1,4}))?\s?[话話集回]|(\d{1,4})[화회話话]"),
+    _rule(r"第\s?(\d{1,4})(?:-(\d{1,4}))?\s?[话話集回]|제?(\d{1,4})[화회話话]"),
     _rule(
         rf"{START}(?:{_EPISODE_WORD}[ .:#№(-]{{0,3}}|e(?=\d\d|\d-\d)|#)(?!(?:19|20)\d\d\b)"
         rf"(\d{{1,4}})(?:v\d)?"

@@ -70,6 +70,7 @@ _SITE_IN_FRONT = re.compile(
     re.IGNORECASE,
 )
 _INVITATION = re.compile(r"^(?:Download|Baixar|Descargar|Télécharger|Скачать) (?=[A-ZА-Я])")
+_IN_PROGRESS = re.compile(r"^_(?:UNPACK|FAILED)_")
 _RIPPED_TITLE = re.compile(r"_t\d\d$")  # MakeMKV numbers a disc's titles, which are no episodes.
 _RECORDED = re.compile(r"^([^_]+)_[^_]+_(\d{4}_\d\d_\d\d)(?:_\d\d){3}\b.*")  # Title_Channel_time
 _CHECKSUM = re.compile(r"[\[(][0-9A-Fa-f]{8}[\])]")
@@ -86,7 +87,9 @@ def tidy(name: str) -> str:
     if any(extension in kind for kind in (media.VIDEO, media.SUBTITLE, media.AUDIO, media.IMAGE)):
         name = stem
     name = _SITE_IN_FRONT.sub("", _SITE_IN_BRACKETS.sub(" ", name.removesuffix(".torrent")).strip())
-    name = _RECORDED.sub(r"\1 \2", _RIPPED_TITLE.sub("", _INVITATION.sub("", name)))
+    for noise in (_INVITATION, _IN_PROGRESS, _RIPPED_TITLE):
+        name = noise.sub("", name)
+    name = _RECORDED.sub(r"\1 \2", name)
     name = _LIBRARY_ID.sub(" ", _CHECKSUM.sub(" ", name))
     name = re.sub(r"(?<=[^\x00-\u2e7f])[!?]?_(?=[A-Za-z])| _ ", " / ", name)  # 题目_Title
     return " ".join(name.translate(_SAME_MARKS).split())

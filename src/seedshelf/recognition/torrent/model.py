@@ -1,5 +1,6 @@
 """The working state of reading a torrent. Each stage fills in more of it."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from seedshelf.domain.torrent import TorrentFile
 from seedshelf.recognition import media
 from seedshelf.recognition.names.name import Name
 from seedshelf.recognition.names.parse import parse_name
-from seedshelf.recognition.titles import title_key
+from seedshelf.recognition.titles import is_generic, title_key
 
 
 @dataclass(eq=False)
@@ -65,7 +66,9 @@ class Item:
 
     @cached_property
     def name(self) -> Name:
-        return parse_name("" if self.inside_disc else self.stem)
+        is_scrambled = len(self.stem) >= 16 and self.stem.isalnum() and is_generic(self.stem)
+        has_mark = re.search(r"s\d\de\d\d", self.stem, re.IGNORECASE)
+        return parse_name("" if self.inside_disc or (is_scrambled and not has_mark) else self.stem)
 
     @property
     def folder_names(self) -> list[Name]:

@@ -194,8 +194,20 @@ def _extras_folder(item: Item) -> str | None:
     return None
 
 
+def _has_larger_twin(item: Item, reading: Reading) -> bool:
+    """`S01E02.Featurette` may be the episode's own name, unless the episode is there too."""
+    if not any(rule.search(item.stem) for rule in _EXTRA_RULES.values()):
+        return False
+    numbers = item.name.seasons, item.name.episodes
+    return any(
+        (other.name.seasons, other.name.episodes) == numbers
+        and other.file.size > 3 * item.file.size
+        for other in reading.videos
+    )
+
+
 def _extra_by_name(item: Item, reading: Reading) -> str | None:
-    if item.name.marks_season:
+    if item.name.marks_season and not _has_larger_twin(item, reading):
         return None
     for kind, rule in _EXTRA_RULES.items():
         if any(

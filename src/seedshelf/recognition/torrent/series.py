@@ -19,6 +19,7 @@ _LESSONS = words(
     r"udemy|coursera|lynda|pluralsight|skillbox|masterclass|bootcamp|tutorials?|course|lectures?"
     r"|lessons?|(?:видео)?курс|(?:видео)?урок\w*|лекци\w+|тренинг|вебинар\w*"
 )
+_COUNTING_WORD = re.compile(r"[ .,-]*[.,-] ?(?:chapter|part|глава|часть|фильм)$", re.IGNORECASE)
 _SEQUEL = re.compile(r"\b(?:[2-9]|II|III|IV)$")
 
 
@@ -47,6 +48,8 @@ def read_series(reading: Reading, items: list[Item], told_so: bool) -> None:
 
 def _split_shows(items: list[Item]) -> list[list[Item]]:
     """Episodes that are marked under plainly different titles."""
+    if all(re.match(r"\d\d\. ", item.stem) for item in items):
+        return [items]  # What follows a place in a list is the episode's own name.
     groups: dict[str, list[Item]] = {}
     for item in items:
         title = item.name.title if item.name.certainty >= Certainty.STYLED else ""
@@ -93,6 +96,7 @@ def _make_series(reading: Reading, items: list[Item], alone: bool) -> Work:
         _doubt_disagreement(work, files, reading)
     if files.marks_season and is_cyrillic(work.titles[0]) and is_latin(files.title):
         work.titles = (*work.titles, files.title)  # The shelf may know it by that one.
+    work.titles = tuple(_COUNTING_WORD.sub("", title) for title in work.titles)
     work.titles = _without_season(work.titles, {item.season for item in regular})
     _date_series(work, [*names, *filter(None, [reading.context])], regular)
     if all(item.is_absolute for item in regular) and not work.doubts:

@@ -160,11 +160,9 @@ def _describe(track: Item, video: Item, rest: str | None, reading: Reading) -> N
             lambda w: "" if w[0].casefold() in known or re.search(r"\d", w[0]) else w[0], track.stem
         )
     folders = [
-        folder
+        _without_numbering(folder, reading)
         for folder in track.folders
-        if folder not in video.folders
-        and _key(folder) != _key(video.stem)
-        and not _is_numbering(folder)
+        if folder not in video.folders and _key(folder) != _key(video.stem)
     ]
     text = " ".join([*folders, rest])
     found = [word for word in _key(text).split() if word in LANGUAGES]
@@ -196,6 +194,10 @@ def _studio(text: str, languages: list[str]) -> str:
     return " ".join(dict.fromkeys(w for w in _WORD.findall(text) if not is_language(w)))
 
 
-def _is_numbering(folder: str) -> bool:
+def _without_numbering(folder: str, reading: Reading) -> str:
+    """`Season 1 RUS` names no studio, but does name a language."""
     name = parse_name(folder)
-    return bool(name.seasons) or name.certainty >= Certainty.STYLED or folder.isdecimal()
+    if not (name.seasons or name.certainty >= Certainty.STYLED or folder.isdecimal()):
+        return folder
+    own = set(_key(folder).split()) - set(_key(reading.title).split())
+    return " ".join(sorted(own & LANGUAGES.keys()))
