@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import socket
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -45,6 +46,15 @@ async def test_an_update_that_comes_again_after_a_crash_repeats_nothing(bot, tel
     await bot.start()
     await bot.until(lambda: not telegram.pending)
     assert (len(telegram.sent), (await world.services.views.counts())["catched"]) == (1, 0)
+
+
+async def test_a_reply_to_a_notice_that_was_sent_but_not_recorded(
+    bot, telegram, world, monkeypatch
+):
+    monkeypatch.setattr(world.store.chats, "remember", AsyncMock())
+    await world.download(files={"Salt Road.mkv": 100})
+    telegram.write("2021", reply_to=await bot.sees("Needs your review"))
+    await bot.sees("Salt Road (2021)/")
 
 
 async def test_after_a_quiet_week_the_ids_may_start_lower(bot, telegram):

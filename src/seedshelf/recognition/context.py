@@ -6,7 +6,7 @@ from dataclasses import replace
 from seedshelf.recognition.names.dates import YEAR
 from seedshelf.recognition.names.name import Certainty, Name
 from seedshelf.recognition.names.parse import parse_name
-from seedshelf.recognition.titles import is_generic, is_latin
+from seedshelf.recognition.titles import is_generic, is_latin, title_key
 
 _LINES = 40
 _FIELD = re.compile(r"([^\W\d][\w .]{1,30}?)\s*:\s*(.+)")
@@ -24,7 +24,8 @@ _OTHER_FIELD = re.compile(
 )
 _DECORATION = re.compile(r"[\u2190-\u2bff\U0001f000-\U0001faff\ufe0f\u200d*]|https?://\S+|#\w+")
 _LEAD_IN = re.compile(
-    r"^(?:(?:скачать|торрент|найдено|новинка|новая серия|раздача|фильм|сериал|fwd|download)\s*:\s*"
+    r"^(?:(?:скачать|торрент|найдено|новинка|новая серия|раздача|фильм|сериал|сегодня|вчера"
+    r"|fwd|download|today|tonight|yesterday|new|movie|film)\s*:\s*"
     r"|скачать (?:торрент )?|\d\d?[.)] (?=.{25}))+",
     re.IGNORECASE,
 )
@@ -32,8 +33,11 @@ _SITE_SUFFIX = re.compile(r" (?:::|скачать торрент).*", re.IGNOREC
 _PRODUCTION_TAGS = re.compile(r"^(?:\([^()]*\) ?|\[[^\[\]]*\] ?)+(?=[А-ЯЁ«])")
 
 
-def read_context(context: str) -> Name | None:
-    """The line that reads most like a release's title, completed by a post's labelled fields."""
+def read_context(context: str, about: str = "") -> Name | None:
+    """The line that reads most like a release's title, completed by a post's labelled fields.
+
+    Of a post that lists several releases, it is the line that has the title `about`.
+    """
     named: list[Name] = []
     lines: list[Name] = []
     year: int | None = None
@@ -52,7 +56,9 @@ def read_context(context: str) -> Name | None:
             elif not is_generic(name.title):
                 lines.append(name)
 
-    best = max(lines, key=weight, default=None)
+    key = "" if is_generic(about) else title_key(about)
+    on_topic = (n for n in lines if weight(n) >= 2 and key and key in map(title_key, n.titles))
+    best = max(list(on_topic) or lines, key=weight, default=None)
     if named and (best is None or weight(best) < 3):
         titles = dict.fromkeys(title for name in named for title in name.titles)
         ordered = tuple(sorted(titles, key=lambda title: not is_latin(title)))

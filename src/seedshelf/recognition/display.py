@@ -76,7 +76,8 @@ def preferred_title(titles: tuple[str, ...], shelving: Shelving) -> str:
 
 
 def _best_reading(context: str, source_name: str | None) -> Name | None:
-    told, own = read_context(context), parse_name(source_name or "")
+    own = parse_name(source_name or "")
+    told = read_context(context, about=own.title)
     if not told or not told.title:
         told = replace(own, seasons=own.seasons or told.seasons) if told else own
     elif not is_generic(own.title):

@@ -77,6 +77,11 @@ def likeness(a: str, b: str) -> float:
     return ratio if re.findall(r"\d+", a) == re.findall(r"\d+", b) else min(ratio, 0.6)
 
 
+def are_initials(short: str, title: str) -> bool:
+    words = title.casefold().split()
+    return len(words) > 1 and short.casefold() == "".join(word[0] for word in words)
+
+
 def is_generic(title: str) -> bool:
     """Whether a title says nothing: `New folder (2)`, `video`, or a string of random letters."""
     key = title_key(title)

@@ -11,6 +11,7 @@ from seedshelf.services.intake import Caught
 from seedshelf.telegram.cards import Cards
 from seedshelf.telegram.chatting import Chatting
 from seedshelf.telegram.portrait import portray
+from seedshelf.telegram.presses import Press
 from seedshelf.telegram.reading import read_correction
 
 
@@ -42,7 +43,11 @@ class Messages:
     async def subject_of(self, message: Message) -> int | None:
         """The download whose message this one replies to."""
         earlier = message.reply_to_message
-        found = await self._chats.subjects(message.chat_id, earlier.message_id) if earlier else []
+        if earlier is None:
+            return None
+        found = await self._chats.subjects(message.chat_id, earlier.message_id)
+        # A message is recorded only once it has been sent, so a crash may have come between.
+        found = found or _named_by_buttons(earlier)
         return found[0] if len(found) == 1 else None
 
     async def reply_to(self, download_id: int, message: Message, text: str, author: str) -> None:
@@ -74,6 +79,12 @@ class Messages:
             raise BadInput("bad_torrent", refusal.text) from None
         intake = self._services.intake
         return await intake.accept(await intake.read_file(data, caption), author)
+
+
+def _named_by_buttons(message: Message) -> list[int]:
+    rows = message.reply_markup.inline_keyboard if message.reply_markup else ()
+    presses = (Press.read(str(key.callback_data)) for row in rows for key in row)
+    return list({press.number for press in presses if press and press.seen})
 
 
 def _torrent_file(message: Message) -> Document | None:

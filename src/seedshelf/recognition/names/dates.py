@@ -23,7 +23,7 @@ _FORMS = [
     re.compile(rf"(?<![^\W_])(?:{form})(?![^\W_])", re.IGNORECASE)
     for form in (
         rf"(?P<y>{YEAR})(?P<gap>[ ./x-])(?P<m>\d\d)(?P=gap)(?P<d>\d\d)",
-        rf"(?P<y>{YEAR})-(?P<m>\d\d?)-(?P<d>\d\d?)",
+        rf"(?P<y>{YEAR})(?P<gap>[.-])(?![257]\.[01]\b)(?P<m>\d\d?)(?P=gap)(?P<d>\d\d?)",
         rf"{_ON}(?P<d>\d\d)(?P<gap>[ ./-])(?P<m>\d\d)(?P=gap)(?P<y>{YEAR})",
         rf"(?P<y>{YEAR})(?P<m>\d\d)(?P<d>\d\d)",
         rf"{_ON}{_DAY}[ .-]{_MONTH}[ .,-]+(?P<y>{YEAR})",

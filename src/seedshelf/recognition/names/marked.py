@@ -31,12 +31,13 @@ def _rule(pattern: str) -> re.Pattern[str]:
 
 
 _SEASON_WORD = (
-    r"(?:seasons?|saisons?|temporadas?|temp|staffeln?|stagion[ei]|seizoen|sezon(?:[uy]|ul)?|s[äæe]song?"
+    r"(?:seasons?|saisons?|temporadas?|temp|staffeln?|stagion[ei]|seizoen|sezon(?:[uy]|ul|as?)?|s[äæe]song?"
     r"|kausi|[ée]vad|série(?= \d+\. díl)|(?<=\d\. )série|ssn"
     r"|シーズン|[сc]езон[ыаи]?|сезонов|시즌|עונה|الموسم)"
 )
 _EPISODE_WORD = (
     r"(?:[eé]pisod(?:es?|i[oe]s?|ul)|episódios?|eps?|folgen?|afl(?:evering)?|cap[ií]tulo|odc(?:inek)?"
+    r"|epizod[ay]?|епизод|επεισόδιο"
     r"|avsnitt|jakso|díl|tập|r[ée]sz|puntata|b[oö]l[uü]m|ser(?:i[jy]?a|ya|ii|iy|ij)|vypusk|[сc]ери[яий]|сері[яїй]|сер"
     r"|エピソード|פרק|الحلقة|эпизод[ыа]?|выпуск[иа]?)"
 )
@@ -130,14 +131,15 @@ _SEASON_BEFORE_WORD = _rule(
 )
 _SEASON_SPELLED = _rule(
     rf"{START}(?:(?:{_SEASON_WORD}|тв|tv(?=-))[ .:-]+({'|'.join(_SPELLED)})"
-    rf"|({'|'.join(_ORDINALS)})[ .]{_SEASON_WORD}){END}|第([\d一二三四五六七八九十]{{1,2}})[季期]"
+    rf"|({'|'.join(_ORDINALS)})[ .]{_SEASON_WORD}){END}"
+    r"|第([\d一二三四五六七八九十]{1,2})[季期]|(?<= )(\d)기"
 )
 _HAN_SEASONS = _rule(r"第(\d\d?)-(\d\d?)[季期]")
 _LIST_ITEM = _rule(rf"\d\d\. {_SEASON_WORD} [^\W\d]")  # `05. Сезон дождей`
 _EPISODE_FOLLOWS = _rule(rf"[ .,]+\d{{1,3}}[ .]{{1,2}}(?!ep){_EPISODE_WORD}{END}")
 _NEXT_SEASON = _rule(
     rf"(?P<gap>[ .]?(?:-|~|to|thru|a|à|по)[ .]?|[ .,+&]{{1,4}}(?:and |и )?)"
-    rf"(?P<marker>s|{_SEASON_WORD}[ .]?)?(?P<n>\d\d?){END}(?!\.\d\b(?!\.\d))"
+    rf"(?P<marker>s|{_SEASON_WORD}[ .]?)?(?P<n>\d\d?){END}(?!(?<=[257])\.[01]\b)"
     rf"(?![ .]?{_EPISODE_WORD}{END}(?![ .:]*\d))"
 )
 

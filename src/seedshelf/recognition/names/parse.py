@@ -132,7 +132,9 @@ def _pick_year(text: str, years: list[Year], end: int, numbers: list[Numbers]) -
         return in_front[-1]
     if later:
         return later[0]
-    set_apart = years and (years[0].in_brackets or re.match(r" - \D|\. \D", text[years[0].end :]))
+    set_apart = years and (
+        years[0].in_brackets or re.match(r"(?: -|\.) (?:\D|\d+ [^\W\d])", text[years[0].end :])
+    )
     return years[0] if set_apart and not numbers else None
 
 

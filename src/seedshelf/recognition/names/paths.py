@@ -7,7 +7,7 @@ from seedshelf.recognition.names import marked
 from seedshelf.recognition.names.name import Certainty, Name
 from seedshelf.recognition.names.parse import parse_name
 from seedshelf.recognition.names.tags import tidy
-from seedshelf.recognition.titles import is_generic, title_key
+from seedshelf.recognition.titles import are_initials, is_generic, title_key
 
 _NUMBERS_IN_FRONT = re.compile(r"^[\[(]?(\d{1,4})(?:-(\d{1,3}))?(?:v\d)?(?![^\W_])")
 _SEASON_AND_NUMBER = re.compile(r"(?:^| )(\d\d?)(?:\.|(?<!\d\d)-)(\d\d)(?![\d.]?\d)")
@@ -80,8 +80,7 @@ def _film_folder(name: Name, file: str, above: list[Name]) -> Name | None:
 def _completed(name: Name, folder: Name) -> Name:
     if name.episodes and not name.seasons and len(folder.seasons) == 1:
         name = replace(name, seasons=folder.seasons)
-    initials = "".join(word[0] for word in folder.title.lower().split())
-    is_short = _SHORT_FORM.fullmatch(name.title) or (len(initials) > 1 and name.title == initials)
+    is_short = _SHORT_FORM.fullmatch(name.title) or are_initials(name.title, folder.title)
     is_short_form = folder.is_release and folder.seasons and is_short
     if (is_generic(name.title) or is_short_form) and not is_generic(folder.title):
         name = replace(name, titles=folder.titles)

@@ -70,6 +70,10 @@ _SITE_IN_FRONT = re.compile(
     re.IGNORECASE,
 )
 _INVITATION = re.compile(r"^(?:Download|Baixar|Descargar|Télécharger|Скачать) (?=[A-ZА-Я])")
+_POSTED = re.compile(
+    r"^(?:\[[^\]]*\]-)+\[ ?([^\] ]+\.[^\] ]+\.[^\] ]+) ?\]-\[\d+/\d+\].*"
+)  # Usenet
+_EPISODE_PAIR = re.compile(r"(?<=\d[Ee]\d\d)_(?=\d\d\.(?!\d\d\.))")
 _IN_PROGRESS = re.compile(r"^_(?:UNPACK|FAILED)_")
 _RIPPED_TITLE = re.compile(r"_t\d\d$")  # MakeMKV numbers a disc's titles, which are no episodes.
 _RECORDED = re.compile(r"^([^_]+)_[^_]+_(\d{4}_\d\d_\d\d)(?:_\d\d){3}\b.*")  # Title_Channel_time
@@ -82,7 +86,9 @@ _LONGEST = 500
 def tidy(name: str) -> str:
     """Drop the extension, sites, checksums and ids, and settle on one kind of dash and bracket."""
     name = unquote(name[:_LONGEST]) if "%20" in name else name[:_LONGEST]
-    name = unicodedata.normalize("NFKC", name.replace("№", "#")).strip(" \t\r\n'\"")
+    name = name.replace("№", "#").replace("&amp;", "&")
+    name = _EPISODE_PAIR.sub("-", _POSTED.sub(r"\1", name))
+    name = unicodedata.normalize("NFKC", name).strip(" \t\r\n'\"")
     stem, extension = media.split_extension(name)
     if any(extension in kind for kind in (media.VIDEO, media.SUBTITLE, media.AUDIO, media.IMAGE)):
         name = stem

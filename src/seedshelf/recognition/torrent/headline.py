@@ -7,7 +7,7 @@ from seedshelf.domain.text import say, shorten
 from seedshelf.recognition.context import weight
 from seedshelf.recognition.names.name import Name
 from seedshelf.recognition.names.tags import tidy
-from seedshelf.recognition.titles import is_cyrillic, is_generic, likeness, skeleton
+from seedshelf.recognition.titles import are_initials, is_cyrillic, is_generic, likeness, skeleton
 from seedshelf.recognition.torrent.model import Work
 
 _ALIKE = 0.8
@@ -79,7 +79,7 @@ def _weigh_context(work: Work, titled: list[Name], told: Name) -> None:
             if told.titles[0] in work.titles and is_cyrillic(told.titles[0]):
                 work.titles = tuple(dict.fromkeys([told.titles[0], *work.titles]))
             return
-    elif near and told.is_release and weight(own) < 2:
+    elif near and (are_initials(own.title, told.title) or (told.is_release and weight(own) < 2)):
         work.titles = told.titles  # The files' own name is only a short form.
         return
     elif near and all(is_cyrillic(t) != is_cyrillic(own.title) for t in told.titles):

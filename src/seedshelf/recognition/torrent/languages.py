@@ -1,10 +1,10 @@
 """The words by which releases name a track's language, for ISO 639-1 codes."""
 
 _NAMES = {
-    "ru": "rus russian рус русский русская русские русское",
-    "en": "eng english англ английский английская английские",
-    "uk": "ukr ukrainian укр украинский украинская українська",
-    "ja": "jap jpn jp japanese яп японский японская",
+    "ru": "rus russian рус",
+    "en": "eng english англ",
+    "uk": "ukr ukrainian укр українська українські",
+    "ja": "jap jpn jp japanese яп",
     "de": "ger deu german deutsch",
     "fr": "fre fra french français francais",
     "es": "spa esp spanish español espanol castellano latino",
@@ -45,4 +45,13 @@ _NAMES = {
     "be": "bel belarusian",
     "kk": "kaz kazakh",
 }
-LANGUAGES = {word: code for code, names in _NAMES.items() for word in (code, *names.split())}
+_RUSSIAN_STEMS = {
+    "ru": "русск", "en": "английск", "uk": "украинск", "ja": "японск", "de": "немецк",
+    "fr": "французск", "es": "испанск", "it": "итальянск", "zh": "китайск", "ko": "корейск",
+    "pl": "польск", "be": "белорусск", "kk": "казахск",
+}  # fmt: skip
+LANGUAGES = {word: code for code, names in _NAMES.items() for word in (code, *names.split())} | {
+    stem + ending: code
+    for code, stem in _RUSSIAN_STEMS.items()
+    for ending in ("ий", "ая", "ое", "ие")
+}

@@ -16,14 +16,14 @@ _SPECIAL = words(
 )
 _SPECIALS_FOLDER = words(r"(?:ova|oad|sp|special)s?|спецвыпуски|спешлы|season 0+")
 _LONGEST_COUR = 26
-_NUMBER = re.compile(r"(\d{1,4})(?:[-&+](\d{1,4})(?![\dp]))?(?![\dp])")
+_NUMBER = re.compile(r"(\d{1,4})(?:[-&+](\d{1,4})(?![\dp]))?(?![\dp]|[DK]\b)")
 
 
 def is_special(item: Item, reading: Reading) -> bool:
-    if item.name.marks_season:
-        return item.name.seasons == (0,)
     if _is_between_episodes(item):
         return True
+    if item.name.marks_season:
+        return item.name.seasons == (0,)
     if any(_SPECIALS_FOLDER.fullmatch(folder.strip("[]() ")) for folder in item.folders):
         return True
     # The word may be part of the title, or of an episode's own name after its number.
@@ -77,7 +77,9 @@ def number_episodes(reading: Reading, items: list[Item]) -> None:
 
 
 def _is_between_episodes(item: Item) -> bool:
-    """`Title - 06.5` is a recap, which has no number among the specials."""
+    """`Title - 06.5` and `S05E00.Christmas.Special` have no number among the specials."""
+    if item.name.marks_season:
+        return item.name.episodes == (0,) and _SPECIAL.search(item.stem) is not None
     halves = (rf"(?<![\d.])0*{number}\.5(?![\d.])" for number in item.name.episodes)
     return any(re.search(half, tidy(item.stem)) for half in halves)
 

@@ -31,7 +31,7 @@ def read_torrent(
     # The name given may be a magnet's `dn`, which anyone can write; the files' own comes first.
     if not title or not is_generic(parse_name(top).title) or is_generic(parse_name(title).title):
         title = top or title
-    told = read_context(context)
+    told = read_context(context, about=parse_name(title).title)
     if told and is_beside_the_point(told, parse_name(title)):
         told = None
     items = [Item.of(file, has_top) for file in files]

@@ -21,6 +21,7 @@ _FOR_THE_DEAF = words(r"sdh|cc")
 _PLAIN_WORDS = words(
     r"sounds?|audios?|dubs?|subs?|subtitles?|tracks?|voices?|external|full|default|original|br"
     r"|звук\w*|озвучк\w+|аудио\w*|дорожк\w+|субтитры|сабы|полные|внешние|zvuk|ozvuchka"
+    r"|серия|episode"
 )
 _MUSIC = words(r"ost|soundtracks?|саундтрек\w*|music|музыка|cds|scores?")
 _SAMPLE = words("samples?")
@@ -155,6 +156,7 @@ def _nearest(candidates: list[Item], track: Item) -> Item | None:
 def _describe(track: Item, video: Item, rest: str | None, reading: Reading) -> None:
     if rest is None:
         known = set(_key(f"{video.stem} {reading.title}").split())
+        known |= set(_key(" ".join(video.work.titles if video.work else ())).split())
         known -= LANGUAGES.keys() & _key(track.stem).split()[-2:]
         rest = _WORD.sub(
             lambda w: "" if w[0].casefold() in known or re.search(r"\d", w[0]) else w[0], track.stem
@@ -172,7 +174,7 @@ def _describe(track: Item, video: Item, rest: str | None, reading: Reading) -> N
     found = own[:1] or [word for word in found if len(word) > 2 or word in ("ru", "en")]
     if found:
         track.language = LANGUAGES[found[0]]
-    elif track.role is Role.AUDIO and is_cyrillic(" ".join(folders)):
+    elif (track.role is Role.AUDIO and is_cyrillic(" ".join(folders))) or "надписи" in text.lower():
         track.language = "ru"
     flags = {"forced": _FORCED.search(text), "sdh": deaf or _FOR_THE_DEAF.search(text)}
     track.flags = tuple(
