@@ -116,6 +116,17 @@ def _fused(text: str, clues: Clues) -> Numbers | None:
     return Numbers(start, match.end(), (season,), episodes, Certainty.BARE)
 
 
+_PADDED_PAIR = re.compile(r" - (0[1-9])([0-2]\d) - ")
+
+
+def _padded_pair(text: str, clues: Clues) -> Numbers | None:
+    """`Title - 0407 - Name`. Only fansub groups count a thousand episodes through."""
+    match = _PADDED_PAIR.search(text)
+    if match is None or clues.is_fansub or clues.season or match[2] == "00":
+        return None
+    return Numbers(match.start(), match.end(), (int(match[1]),), (int(match[2]),), Certainty.BARE)
+
+
 _PAIR = re.compile(
     r"^(\d\d?)[-.](\d\d)(?=[ .][^\d]|$)|(?<=[ .-])(\d\d?)[-.](\d\d)(?=$|(?<=\.0\d\.\d\d)\.)"
 )
@@ -191,6 +202,7 @@ def _after_han(text: str, clues: Clues) -> Numbers | None:
 
 _RULES: list[Callable[[str, Clues], Numbers | None]] = [
     _after_season,
+    _padded_pair,
     _after_dash,
     _in_brackets,
     _fused,

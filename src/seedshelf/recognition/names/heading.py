@@ -5,9 +5,9 @@ import re
 from seedshelf.recognition.names.tags import TECHNICAL, without_trailing_tags
 from seedshelf.recognition.titles import is_cyrillic, is_latin
 
-_HAN = r"\u3040-\u30ff\u3400-\u9fff"
+_HAN = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _HAS_HAN = re.compile(f"[{_HAN}]")
-_GROUP = re.compile(r"^(?:\d+ (?=\[))?\[[^\]]*\][ .-]*|^[({](?!\d+\))[\w-]+[)}] ")
+_GROUP = re.compile(r"^(?:\d+ (?=\[))?\[[^\]]*\][ .-]*|^[({](?!\d+\))[\w-]+[)}](?: |(?=[A-Z]))")
 _BRACKETS = re.compile(r"\[([^\]]*)(?:\]|$)")
 _SEASONAL = re.compile(
     r"★?(?:\d{2,4}年)?\d{0,2}[一四七十]?月?新番★?|★[^★\[]*★|国漫|國漫|招募\w*|合集|字幕[组組]"

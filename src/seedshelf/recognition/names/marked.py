@@ -6,6 +6,14 @@ from dataclasses import dataclass
 from seedshelf.recognition.names.dates import YEAR
 from seedshelf.recognition.names.name import Certainty
 from seedshelf.recognition.names.tags import END, START
+from seedshelf.recognition.names.vocabulary import (
+    EPISODE_WORD,
+    OF,
+    ORDINAL,
+    ORDINALS,
+    SEASON_WORD,
+    SPELLED,
+)
 
 _LONGEST_RUN = 2000
 
@@ -30,39 +38,6 @@ def _rule(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-_SEASON_WORD = (
-    r"(?:seasons?|saisons?|temporadas?|temp|staffeln?|stagion[ei]|seizoen|sezon(?:[uy]|ul|as?)?|s[äæe]song?"
-    r"|kausi|[ée]vad|série(?= \d+\. díl)|(?<=\d\. )série|ssn"
-    r"|シーズン|[сc]езон[ыаи]?|сезонов|시즌|עונה|الموسم)"
-)
-_EPISODE_WORD = (
-    r"(?:[eé]pisod(?:es?|i[oe]s?|ul)|episódios?|eps?|folgen?|afl(?:evering)?|cap[ií]tulo|odc(?:inek)?"
-    r"|epizod[ay]?|епизод|επεισόδιο"
-    r"|avsnitt|jakso|díl|tập|r[ée]sz|puntata|b[oö]l[uü]m|ser(?:i[jy]?a|ya|ii|iy|ij)|vypusk|[сc]ери[яий]|сері[яїй]|сер"
-    r"|エピソード|פרק|الحلقة|эпизод[ыа]?|выпуск[иа]?)"
-)
-_OF = r"(?:of|из|iz|з|von|de)"
-_ORDINAL = r"(?:st|nd|rd|th|[ªº°ao]|-?[ыои]?й|-?а?я|ère|e)"
-
-
-def _counting(*lines: str) -> dict[str, int]:
-    return {word: number for line in lines for number, word in enumerate(line.split(), 1)}
-
-
-_ORDINALS = _counting(
-    "first second third fourth fifth sixth seventh eighth ninth tenth",
-    "первый второй третий четвертый пятый шестой седьмой восьмой девятый десятый",
-    "primeira segunda terceira quarta quinta sexta sétima oitava nona décima",
-    "primera segunda tercera cuarta quinta sexta séptima octava novena décima",
-    "prima seconda terza quarta quinta sesta settima ottava nona decima",
-    "erste zweite dritte vierte fünfte sechste siebte achte neunte zehnte",
-    "première deuxième troisième quatrième cinquième sixième septième huitième",
-)
-_SPELLED = _ORDINALS | _counting(
-    "one two three four five six seven eight nine ten",
-    "i ii iii iv v vi vii viii ix x",
-    "一 二 三 四 五 六 七 八 九 十",
-)
 _NOT_A_TAG = r"(?![\dpi]|[ .]?(?:bit|ch)\b|\.\d\b)"
 
 _PAIRS = [
@@ -70,15 +45,15 @@ _PAIRS = [
     _rule(r"(?<=[a-z])s(\d\d)e(\d\d)"),
     _rule(rf"{START}[sс](\d\d)[eе](\d\d)"),  # With Cyrillic look-alikes.
     _rule(rf"{START}s(\d\d)b(\d{{2,3}}){END}"),  # Bölüm
-    _rule(rf"{START}{_SEASON_WORD}(\d\d?){_EPISODE_WORD}(\d{{1,3}})"),
+    _rule(rf"{START}{SEASON_WORD}(\d\d?){EPISODE_WORD}(\d{{1,3}})"),
     _rule(r"(?<= - )(\d\d?)(?: x |\.(?=\d\d - ))(\d\d)(?= - |$)"),
     _rule(rf"{START}series (\d\d?) - (\d\d)\. "),
     _rule(
         r"(?<!\d)(?<!\D\d\.)(?!^\dx\d\b)(\d\d?|(?:19|20)\d\d(?=x\d\d\b))[xх×](?!26[45])(\d{1,3})(?![\dp])"
     ),
-    _rule(rf"{START}(?:se|st|t)[ .]?(\d\d?)[ .]?(?:afl|ep|e)[ .]?(\d{{1,3}})"),
+    _rule(rf"{START}(?:se|st|t)[ .]?(\d\d?)[ .]?(?:afl|ep|e|xc)[ .]?(\d{{1,3}})"),
     _rule(rf"{START}(\d\d?)e(\d\d){END}"),
-    _rule(rf"(?:{START}{_EPISODE_WORD}[ .]|\[(?=\d\d?\.\d\d\]))(\d\d?)\.(\d\d)(?![\d.]?\d)"),
+    _rule(rf"(?:{START}{EPISODE_WORD}[ .]|\[(?=\d\d?\.\d\d\]))(\d\d?)\.(\d\d)(?![\d.]?\d)"),
     _rule(rf"{START}cap[ .]?(\d\d?)(\d\d){END}"),
 ]
 _NEXT_EPISODE = _rule(
@@ -120,27 +95,27 @@ def _more_episodes(text: str, first: int, end: int) -> tuple[tuple[int, ...], in
 
 
 _SEASON_AFTER_WORD = _rule(
-    rf"{START}(?:(?:all )?{_SEASON_WORD}[ .:#(\[-]{{0,3}}(?P<n>\d\d?|(?:19|20)\d\d$)"
+    rf"{START}(?:(?:all )?{SEASON_WORD}[ .:#(\[-]{{0,3}}(?P<n>\d\d?|(?:19|20)\d\d$)"
     rf"|(?<!')(?<!\d-)s(?P<s>\d\d?|\d{{4}})"
     rf"|(?<!['.])s[ .](?P<spaced>0\d)|(?:series|тв|tv)[ .-]?(?P<series>\d\d?)(?![ .]?-[ .]?\d\d))"
-    rf"(?:{END}|(?=d\d))(?![ .]?{_EPISODE_WORD}{END}(?![ .:№#(]*\d{{1,3}}(?![\dp])))"
+    rf"(?:{END}|(?=d\d))(?![ .]?{EPISODE_WORD}{END}(?![ .:№#(]*\d{{1,3}}(?![\dp])))"
 )
 _SEASON_BEFORE_WORD = _rule(
     rf"{START}(\d\d?)(?:(?:-|, ?(?:\d\d?, ?)*| и |[ao°]? (?:a|à|até) )(\d\d?))?"
-    rf"(?P<ordinal>{_ORDINAL})?[ .]{{0,2}}(?P<word>{_SEASON_WORD}){END}"
+    rf"(?P<ordinal>{ORDINAL})?[ .]{{0,2}}(?P<word>{SEASON_WORD}){END}"
 )
 _SEASON_SPELLED = _rule(
-    rf"{START}(?:(?:{_SEASON_WORD}|тв|tv(?=-))[ .:-]+({'|'.join(_SPELLED)})"
-    rf"|({'|'.join(_ORDINALS)})[ .]{_SEASON_WORD}){END}"
+    rf"{START}(?:(?:{SEASON_WORD}|(?<= )series(?= [otfsen])|тв|tv(?=-))[ .:-]+({'|'.join(SPELLED)})"
+    rf"|({'|'.join(ORDINALS)})[ .](?:{SEASON_WORD}|series)){END}"
     r"|第([\d一二三四五六七八九十]{1,2})[季期]|(?<= )(\d)기"
 )
 _HAN_SEASONS = _rule(r"第(\d\d?)-(\d\d?)[季期]")
-_LIST_ITEM = _rule(rf"\d\d\. {_SEASON_WORD} [^\W\d]")  # `05. Сезон дождей`
-_EPISODE_FOLLOWS = _rule(rf"[ .,]+\d{{1,3}}[ .]{{1,2}}(?!ep){_EPISODE_WORD}{END}")
+_LIST_ITEM = _rule(rf"\d\d\. {SEASON_WORD} [^\W\d]")  # `05. Сезон дождей`
+_EPISODE_FOLLOWS = _rule(rf"[ .,]+\d{{1,3}}[ .]{{1,2}}(?!ep){EPISODE_WORD}{END}")
 _NEXT_SEASON = _rule(
     rf"(?P<gap>[ .]?(?:-|~|to|thru|a|à|по)[ .]?|[ .,+&]{{1,4}}(?:and |и )?)"
-    rf"(?P<marker>s|{_SEASON_WORD}[ .]?)?(?P<n>\d\d?){END}(?!(?<=[257])\.[01]\b)"
-    rf"(?![ .]?{_EPISODE_WORD}{END}(?![ .:]*\d))"
+    rf"(?P<marker>s|{SEASON_WORD}[ .]?)?(?P<n>\d\d?){END}(?!(?<=[257])\.[01]\b)"
+    rf"(?![ .]?{EPISODE_WORD}{END}(?![ .:]*\d))"
 )
 
 
@@ -155,7 +130,7 @@ def seasons(text: str) -> Numbers | None:
         return _more_seasons(text, after)
     if spelled:
         word = next(filter(None, spelled.groups())).lower()
-        number = int(word) if word.isdecimal() else _SPELLED.get(word) or _han_number(word)
+        number = int(word) if word.isdecimal() else SPELLED.get(word) or _han_number(word)
         return Numbers(spelled.start(), spelled.end(), (number,)) if number else None
     return None
 
@@ -172,7 +147,7 @@ def _number_in_front_wins(text: str, before: re.Match[str], after: re.Match[str]
     if takes_it_after or after.start() != before.start("word"):
         return False
     is_padded = re.match(r"[ .:]*0\d", text[before.end() :])
-    return bool(is_padded or re.match(rf"-\d|[ .]{_OF}\b", text[after.end() :]))
+    return bool(is_padded or re.match(rf"-\d|[ .]{OF}\b", text[after.end() :]))
 
 
 def _more_seasons(text: str, first: re.Match[str]) -> Numbers:
@@ -194,35 +169,38 @@ def _more_seasons(text: str, first: re.Match[str]) -> Numbers:
 
 
 _EPISODES: list[re.Pattern[str]] = [
-    _rule(r"第\s?(\d{1,4})(?:-(\d{1,4}))?\s?[话話集回]|제?(\d{1,4})[화회話话]"),
+    _rule(r"第\s?(\d{1,4})(?:-(\d{1,4}))?\s?[话話集回]|제?(\d{1,4})(?:[화회話话]|集(?=\]))"),
     _rule(
-        rf"{START}(?:{_EPISODE_WORD}[ .:#№(-]{{0,3}}|e(?=\d\d|\d-\d)|#)(?!(?:19|20)\d\d\b)"
+        rf"{START}(?:{EPISODE_WORD}[ .:#№(-]{{0,3}}|e(?=\d\d|\d-\d)|#)(?!(?:19|20)\d\d\b)"
         rf"(\d{{1,4}})(?:v\d)?"
         r"(?:(?:[-~&+]| (?:to|ao?|à|по|~|&) | - (?=(?:ep?)?\d+ *(?:[\])\[(]|$)))(?:ep?)?"
         rf"(\d{{1,4}}){_NOT_A_TAG}|e(\d{{2,4}}))?{END}"
     ),
     _rule(
-        rf"{START}(\d{{1,4}})(?:-(\d{{1,4}}))?{_ORDINAL}?[ .]{{0,2}}(?!episodes"
-        rf"|eps){_EPISODE_WORD}{END}"
+        rf"{START}(\d{{1,4}})(?:-(\d{{1,4}}))?{ORDINAL}?[ .]{{0,2}}(?!episodes"
+        rf"|eps){EPISODE_WORD}{END}"
     ),
 ]
 _N_OF_M = _rule(
-    rf"{START}(?<!dis[ck][ .])(?<!cd[ .])(?<!dvd[ .])(\d{{1,4}})(?:-(\d{{1,4}}))?[ .]?{_OF}[ .]?"
+    rf"{START}(?<!dis[ck][ .])(?<!cd[ .])(?<!dvd[ .])(\d{{1,4}})(?:-(\d{{1,4}}))?[ .]?{OF}[ .]?"
     rf"(?:\d{{1,4}}{END}|[?xх]+)"
 )
 _ALL_OF = _rule(r"(?<=\[)(\d{1,4}) из \1\]")
 _A_COUNT = _rule(rf"{START}\d+[ .]?(?:серий|serij|seriy|episodes|eps){END}|\[\d+(?:\+\d+)? из ")
 
 
+_EPISODE_SPELLED = _rule(
+    rf"{START}episode[ .](one|two|three|four|five|six|seven|eight|nine|ten){END}"
+)
 _HAN_EPISODE = _rule(r"第([一二三四五六七八九十]{1,3})[话話集回]")
 
 
 def _han_number(word: str) -> int:
     tens, has_tens, units = word.rpartition("十")
-    return (10 * _SPELLED.get(tens, 1) if has_tens else 0) + _SPELLED.get(units, 0)
+    return (10 * SPELLED.get(tens, 1) if has_tens else 0) + SPELLED.get(units, 0)
 
 
-_RUNNING_NUMBER = _rule(rf"(\d[ .]{_EPISODE_WORD}[ .]?)\(\d+\)")
+_RUNNING_NUMBER = _rule(rf"(\d[ .]{EPISODE_WORD}[ .]?)\(\d+\)")
 
 
 def _without_running_number(text: str) -> str:
@@ -232,6 +210,8 @@ def _without_running_number(text: str) -> str:
 
 def episodes(text: str) -> Numbers | None:
     text = _without_running_number(text)
+    if spelled := _EPISODE_SPELLED.search(text):
+        return Numbers(spelled.start(), spelled.end(), (), (SPELLED[spelled[1].lower()],))
     if han := _HAN_EPISODE.search(text):
         return Numbers(han.start(), han.end(), (), (_han_number(han[1]),))
     for rule in (*_EPISODES, _N_OF_M):
@@ -247,14 +227,14 @@ def episodes(text: str) -> Numbers | None:
 
 PART = _rule(
     rf"{START}(?:part|pt|chapter|teil|partie|parte|часть|глава|фильм)[ .]?"
-    rf"(\d\d?|{'|'.join(_SPELLED)}){END}"
+    rf"(\d\d?|{'|'.join(SPELLED)}){END}"
 )
 
 
 def part(text: str) -> tuple[int, ...]:
     """`Part Two`. It is an episode only in what is known to be a series."""
     match = PART.search(text)
-    return (_SPELLED.get(match[1].lower()) or int(match[1]),) if match else ()
+    return (SPELLED.get(match[1].lower()) or int(match[1]),) if match else ()
 
 
 def counts_episodes(text: str) -> bool:

@@ -80,8 +80,8 @@ def _film_folder(name: Name, file: str, above: list[Name]) -> Name | None:
 def _completed(name: Name, folder: Name) -> Name:
     if name.episodes and not name.seasons and len(folder.seasons) == 1:
         name = replace(name, seasons=folder.seasons)
-    is_short = _SHORT_FORM.fullmatch(name.title) or are_initials(name.title, folder.title)
-    is_short_form = folder.is_release and folder.seasons and is_short
+    is_of_a_group = folder.is_release and folder.seasons and _SHORT_FORM.fullmatch(name.title)
+    is_short_form = is_of_a_group or are_initials(name.title, folder.title)
     if (is_generic(name.title) or is_short_form) and not is_generic(folder.title):
         name = replace(name, titles=folder.titles)
     if title_key(name.title) == title_key(folder.title):

@@ -69,7 +69,12 @@ _SITE_IN_FRONT = re.compile(
     rf"^(?:{_DOMAIN}[ _]+[-|]+[ _]+|www\.[\w-]+\.[a-z]{{2,6}}[ ._@-]+|{_DOMAIN}[@_]|@\w+ +- +)",
     re.IGNORECASE,
 )
-_INVITATION = re.compile(r"^(?:Download|Baixar|Descargar|Télécharger|Скачать) (?=[A-ZА-Я])")
+_INVITATION = re.compile(
+    r"^(?:Download|Baixar|Descargar|Télécharger|Скачать|REQ:"
+    r"|[ХхМмДд][./]ф\.?|[Тт][./]с\.?) (?=[A-ZА-Я«])"
+    r"|^[\w-]+\.[a-z]{2,4} \] "
+)
+_VIDEO_ID = re.compile(r" \[(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d)(?!\w*Rip)\w{11}\]$")  # YouTube's
 _POSTED = re.compile(
     r"^(?:\[[^\]]*\]-)+\[ ?([^\] ]+\.[^\] ]+\.[^\] ]+) ?\]-\[\d+/\d+\].*"
 )  # Usenet
@@ -93,7 +98,7 @@ def tidy(name: str) -> str:
     if any(extension in kind for kind in (media.VIDEO, media.SUBTITLE, media.AUDIO, media.IMAGE)):
         name = stem
     name = _SITE_IN_FRONT.sub("", _SITE_IN_BRACKETS.sub(" ", name.removesuffix(".torrent")).strip())
-    for noise in (_INVITATION, _IN_PROGRESS, _RIPPED_TITLE):
+    for noise in (_INVITATION, _IN_PROGRESS, _RIPPED_TITLE, _VIDEO_ID):
         name = noise.sub("", name)
     name = _RECORDED.sub(r"\1 \2", name)
     name = _LIBRARY_ID.sub(" ", _CHECKSUM.sub(" ", name))

@@ -12,7 +12,8 @@ _SPORT = words(
     r"round \d+|grand prix|(?-i:GP)|qualifying|ppv|main card|prelims|matchday|(?:1st|2nd) half"
     r"|гран при|квалификация|\d+ ?й (?:тур|тайм|этап)|этап \d+"
 )
-_CLIPS = words(r"music videos|video ?clips|videography|(?:видео)?клип(?:ы|ов)")
+_CLIPS = words(r"music videos|video collection|video ?clips|videography|(?:видео)?клип(?:ы|ов)")
+_CONCERT = words(r"concert|live (?:at|in)|концерт")
 _LEAGUE = words(
     r"nba|nfl|nhl|mlb|epl|uefa|ufc|f1|formula ?1|motogp|формула ?1|кхл|нхл|нба|рпл"
     r"|лига (?:чемпионов|европы)|чемпионат (?:мира|европы|россии|англии|испании|италии)"
@@ -29,7 +30,7 @@ def content_doubts(reading: Reading) -> list[Reason]:
                 " shelve them anyway, or skip them."
             )
             doubts.append(Reason("mostly_other", text))
-        if _is_sport(reading) or _CLIPS.search(reading.words):
+        if _is_sport(reading) or _is_music(reading):
             text = say(
                 "This looks like sport or music videos, not a film or a series. Check where it"
                 " would go, and approve or skip it."
@@ -65,6 +66,12 @@ def _is_album(reading: Reading) -> bool:
     if reading.videos[0].name.is_release or not _ALBUM.search(reading.words):
         return False
     return len(reading.with_role(Role.AUDIO)) > 2 * len(reading.videos)
+
+
+def _is_music(reading: Reading) -> bool:
+    """A concert in one piece passes for a film, but its songs are no episodes."""
+    has_songs = len(reading.videos) > 2 and not any(v.name.marks_season for v in reading.videos)
+    return bool(_CLIPS.search(reading.words) or (has_songs and _CONCERT.search(reading.words)))
 
 
 def _is_sport(reading: Reading) -> bool:

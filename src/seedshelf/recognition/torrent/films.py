@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from seedshelf.domain.plan import Kind, Reason, Role
 from seedshelf.domain.text import say
+from seedshelf.recognition.names.dates import YEAR
 from seedshelf.recognition.names.name import Certainty, Name
 from seedshelf.recognition.names.parse import parse_name
 from seedshelf.recognition.names.tags import words
@@ -12,6 +13,7 @@ from seedshelf.recognition.people import find_person
 from seedshelf.recognition.titles import is_cyrillic, is_generic, likeness, title_key
 from seedshelf.recognition.torrent.headline import agree, make_work
 from seedshelf.recognition.torrent.model import Item, Reading, Work
+from seedshelf.recognition.torrent.parts import find_parts, is_disc_folder, without_part
 
 COLLECTION = words(
     r"collection|(?:du|tri|quadri|tetra|penta|hexa|antho)o?logy|saga|box ?set|filmography"
@@ -20,46 +22,21 @@ COLLECTION = words(
     r"|анто)логия"
     r"|фильмография|сборник|все (?:части|фильмы)|(?:di|tri|kvadro)logi[jy]?a|kollek[ct]\w+"
 )
-_DISC_PART = words(r"(?:cd|dvd|dis[ck]|диск) ?0?([1-8a-d])(?: ?(?:of|из) ?\d)?(?<!dvd5)")
-_OTHER_PART = words(
-    r"(?:part|pt|часть|chast'?) ?0?([1-8])(?: ?of ?\d)?|([1-8]) (?:часть|chast'?)|([12]) ?of ?2"
-    r"|(?<=[-.])([ab])$"
-)
 _RANKED = re.compile(r"\d{1,3} ?[.)-] ")
 _LISTED = re.compile(r"^\[?(?:\d\d?|0\d\d)\]?(?: ?[.)-] ?| )(?=\S)")
 _OF_A_SERIES = words(r"special(?! (?:edition|cut|features|extended|collector))|спецвыпуск|pilot")
-_TRAILER = words(r"trailer|teaser|трейлер|тизер|sample")
-
-
-def find_parts(items: list[Item]) -> dict[Item, int]:
-    """`CD1` and `CD2`. `Part 1` counts only if the names differ in nothing else."""
-    parts: dict[Item, int] = {}
-    for rule in (_DISC_PART, _OTHER_PART):
-        groups: dict[str, dict[Item, int]] = {}
-        for item in items:
-            path = "/".join((*item.folders, "" if item.inside_disc else item.stem))
-            if item not in parts and (matches := list(rule.finditer(path))):
-                digit = next(filter(None, matches[-1].groups())).lower()
-                number = int(digit) if digit.isdecimal() else ord(digit) - ord("a") + 1
-                key = title_key(rule.sub("", path))
-                if rule is _DISC_PART and item.folders and rule.fullmatch(item.folders[-1]):
-                    key = "/".join(item.folders[:-1])
-                groups.setdefault(key, {})[item] = number
-        for group in groups.values():
-            is_run = sorted(group.values()) == list(range(1, len(group) + 1))
-            if is_run and len(group) > 1 and (rule is _DISC_PART or len(group) == 2):
-                parts |= group
-    return parts
+_LATER_DISC = words(r"cd ?[2-8]")
+_TRAILER = words(
+    r"trailer|teaser|трейлер|тизер|sample|(?<![+&] )(?<!with )(?<!incl )(?:bonus|extras) dis[ck]"
+)
 
 
 def own_name(item: Item) -> Name:
     """A film's name from its file or, if that says less, from its folder."""
     stem = "" if item.inside_disc else item.stem
     if item.part:
-        stem = _OTHER_PART.sub("", _DISC_PART.sub("", stem))
-    names = [
-        _as_film(text) for text in (stem, *reversed(item.folders)) if not _DISC_PART.fullmatch(text)
-    ]
+        stem = without_part(stem)
+    names = [_as_film(text) for text in (stem, *reversed(item.folders)) if not is_disc_folder(text)]
     titled = [name for name in names if not is_generic(name.title)]
     dated = [name for name in titled[:2] if name.year]
     if len(dated) == 2 and dated[0].year == dated[1].year and _is_spelled_better(*dated):
@@ -128,6 +105,9 @@ def _single_film(reading: Reading, items: list[Item]) -> Work:
             told=f"{torrent.title} ({torrent.year})",
         )
         work.doubts.append(Reason("title_mismatch", text))
+    if not items[0].part and len(items) == 1 and _LATER_DISC.search(items[0].stem):
+        text = say("This seems to be only one part of the film. Approve to shelve it anyway.")
+        work.doubts.append(Reason("not_the_film", text))
     if _may_be_television(reading, items[0], work.titles[0]):
         text = say(
             "“{title}” may belong to a series. If so, change the kind; if not, approve.",
@@ -136,7 +116,8 @@ def _single_film(reading: Reading, items: list[Item]) -> Work:
         work.doubts.append(Reason("kind_unsure", text))
     if _is_called_trailer(reading, work.titles[0], torrent.title):
         text = say(
-            "This looks like a trailer or a sample, not the film. Approve only if it is the film."
+            "This looks like a trailer, a sample or extras, not the film. Approve only if it is"
+            " the film."
         )
         work.doubts.append(Reason("not_the_film", text))
     return work
@@ -185,6 +166,8 @@ def _film_of_collection(items: list[Item], is_ranked: bool) -> Work:
     name = own_name(items[0])
     if is_ranked and (rank := _RANKED.match(name.title)):
         name = replace(name, titles=(name.title[rank.end() :], *name.titles[1:]))
+    if not name.year and (dated := re.fullmatch(rf"({YEAR}) (\D.*)", name.title)):
+        name = replace(name, titles=(dated[2],), year=int(dated[1]))
     work = make_work(Kind.MOVIE, [name], None, items[0].stem)
     work.year = name.year
     return work

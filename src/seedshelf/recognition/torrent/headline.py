@@ -1,5 +1,6 @@
 """Settling a work's title and year among its files, its folders, the torrent and the context."""
 
+import re
 from collections.abc import Sequence
 
 from seedshelf.domain.plan import Kind, Reason
@@ -11,6 +12,12 @@ from seedshelf.recognition.titles import are_initials, is_cyrillic, is_generic, 
 from seedshelf.recognition.torrent.model import Work
 
 _ALIKE = 0.8
+_UNTIDY = re.compile(
+    r"www\.|\w\.(?:com|org|net)\b|\d{3,4}p|[\[\]{}|]|\) *\.? +\w|\w\.\w{3,}\.\w{3}"
+    r"|\b(?:(?<= )the complete|torrent|download|episodes|seasons|серии|сезоны|скачать)\b",
+    re.IGNORECASE,
+)
+"""Signs that a rule has missed where the title ends."""
 
 
 def agree(a: Name, b: Name) -> bool:
@@ -42,6 +49,9 @@ def make_work(kind: Kind, names: Sequence[Name], context: Name | None, fallback:
     work = Work(kind, own.titles)
     if told and (weight(told) >= 2 or any(likeness(own.title, t) >= _ALIKE for t in told.titles)):
         _weigh_context(work, titled, told)
+    if _UNTIDY.search(work.titles[0]) and not work.doubts:
+        text = say("“{title}” seems to hold more than the title. Check it.", title=work.titles[0])
+        work.doubts.append(Reason("no_title", text))
     return work
 
 
@@ -71,10 +81,10 @@ def _weigh_context(work: Work, titled: list[Name], told: Name) -> None:
             exact = [
                 t for t in told.titles if likeness(t, own.title) >= _ALIKE and not is_cyrillic(t)
             ]
-            is_talk = not told.is_release and not any(
-                likeness(t, own.title) >= _ALIKE for t in told.titles
-            )
-            if not is_talk:
+            is_alike = any(likeness(t, own.title) >= _ALIKE for t in told.titles)
+            # What a post adds to an episode's own title is talk, or the episode's name.
+            is_full = own.marks_season and " " in own.title and len(told.episodes) == 1
+            if is_alike or (told.is_release and not is_full):
                 work.titles = tuple(dict.fromkeys([*exact, *told.titles, *own.titles]))
             if told.titles[0] in work.titles and is_cyrillic(told.titles[0]):
                 work.titles = tuple(dict.fromkeys([told.titles[0], *work.titles]))

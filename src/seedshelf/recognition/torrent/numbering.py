@@ -1,21 +1,20 @@
 """Giving episodes their season and number, from their names, siblings, folders and context."""
 
 import re
-from collections import Counter
 
 from seedshelf.domain.plan import Reason
-from seedshelf.domain.text import runs, say
+from seedshelf.domain.text import say
 from seedshelf.recognition.names import marked
 from seedshelf.recognition.names.dates import YEAR
 from seedshelf.recognition.names.name import Certainty
 from seedshelf.recognition.names.tags import tidy, words
 from seedshelf.recognition.torrent.model import Item, Reading
+from seedshelf.recognition.torrent.numbering_doubts import doubt_numbers
 
 _SPECIAL = words(
     r"(?:ova|oav|oad|sp|specials?|спецвыпуск[иа]?|спешл|спэшл)(?: {1,3}(\d\d?)|(\d\d?))?"
 )
 _SPECIALS_FOLDER = words(r"(?:ova|oad|sp|special)s?|спецвыпуски|спешлы|season 0+")
-_LONGEST_COUR = 26
 _NUMBER = re.compile(r"(\d{1,4})(?:[-&+](\d{1,4})(?![\dp]))?(?![\dp]|[DK]\b)")
 
 
@@ -73,7 +72,7 @@ def number_episodes(reading: Reading, items: list[Item]) -> None:
     for siblings in _by_folder([item for item in unmarked if item.episodes]).values():
         _split_fused(siblings, reading)
     _count_through_stories(reading, regular)
-    _check(reading, regular)
+    doubt_numbers(reading, regular)
 
 
 def _is_between_episodes(item: Item) -> bool:
@@ -164,66 +163,6 @@ def _count_through_stories(reading: Reading, items: list[Item]) -> None:
         text = say(
             "Each part numbers its episodes from 1, so they were counted through. Check the"
             " numbers."
-        )
-        reading.doubts.append(Reason("numbering", text))
-
-
-def _check(reading: Reading, items: list[Item]) -> None:
-    if lost := [item for item in items if not item.episodes and not item.date]:
-        text = say(
-            "No episode number was found for {file} ({count} in all). Give each its number, or"
-            " mark it as an extra.",
-            file=lost[0].stem + lost[0].extension,
-            count=len(lost),
-        )
-        reading.doubts.append(Reason("no_episode", text))
-
-    seasons = {item.season for item in items if item.episodes and item.season}
-    for source in (reading.name, reading.context):
-        named = set(source.seasons) - {0} if source else set()
-        if named and seasons and _contradicts(named, seasons, items):
-            text = say(
-                "The torrent's title says season {named}, but its files read as season {found}."
-                " Check the seasons below.",
-                named=runs(list(named)),
-                found=runs([season for season in seasons if season]),
-            )
-            reading.doubts.append(Reason("numbering", text))
-            return
-    for season in sorted(s for s in seasons if s and s > 1):
-        _check_continues(reading, season, items)
-
-
-def _contradicts(named: set[int], found: set[int], items: list[Item]) -> bool:
-    if named.isdisjoint(found):
-        return True
-    if len(named) > 1:
-        return any(item.is_absolute for item in items)
-    # One file alone in another season is more likely misread or misnamed than a bonus.
-    counts = Counter(item.season for item in items if item.season not in named and item.season)
-    return any(count == 1 for count in counts.values())
-
-
-def _check_continues(reading: Reading, season: int, items: list[Item]) -> None:
-    """A later season whose numbers go on from the last one's may be counted either way."""
-    own = [i for i in items if i.season == season and i.episodes]
-    first = min(item.episodes[0] for item in own)
-    # Fansub groups write `2nd Season - 29` for that season's first episode.
-    is_late_batch = len(own) > 5 and not marked.season_and_episodes(own[0].stem)
-    may_run_on = (first > _LONGEST_COUR or is_late_batch) and all(i.name.is_fansub for i in own)
-    if not may_run_on and (len(own) == 1 or all(item.name.marks_season for item in own)):
-        return
-    before = [n for item in items if item.season == season - 1 for n in item.episodes]
-    told = reading.context and re.search(
-        rf"[сc]ери\w+:? 0*{first}-\d+ из|x0*{first}-", reading.words, re.I
-    )
-    if (first > 1 and first == max(before, default=0) + 1) or (first > 10 and not told):
-        text = say(
-            "Season {season} starts at episode {first}, so the numbers may run on from the season"
-            " before. If so, set an episode offset of {offset}; if not, approve.",
-            season=season,
-            first=first,
-            offset=1 - first,
         )
         reading.doubts.append(Reason("numbering", text))
 

@@ -11,10 +11,11 @@ from seedshelf.recognition.names.parse import parse_name
 from seedshelf.recognition.names.tags import words
 from seedshelf.recognition.titles import is_generic, title_key
 from seedshelf.recognition.torrent.content import content_doubts
-from seedshelf.recognition.torrent.films import COLLECTION, find_parts, own_name, read_films
+from seedshelf.recognition.torrent.films import COLLECTION, own_name, read_films
 from seedshelf.recognition.torrent.headline import is_beside_the_point
 from seedshelf.recognition.torrent.model import Item, Reading
 from seedshelf.recognition.torrent.numbering import is_special, numbers_among_siblings
+from seedshelf.recognition.torrent.parts import find_parts
 from seedshelf.recognition.torrent.roles import assign_roles
 from seedshelf.recognition.torrent.series import read_series
 

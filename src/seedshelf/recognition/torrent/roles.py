@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from statistics import median
 
-from seedshelf.domain.plan import FileCorrection, Reason, Role
+from seedshelf.domain.plan import FileCorrection, Role
 from seedshelf.domain.text import say
 from seedshelf.recognition import media
 from seedshelf.recognition.names.name import Certainty
 from seedshelf.recognition.names.tags import words
 from seedshelf.recognition.titles import title_key
+from seedshelf.recognition.torrent.extras import find_extras, mentions_an_extra
 from seedshelf.recognition.torrent.model import Item, Reading
 
 _SAMPLE = words(r"samples?|с[еэ]мпл")
@@ -21,31 +21,13 @@ _DISC_IMAGE = words(r"blu ?ray|bd ?(?:25|50|66|100|iso)?|dvd ?[59r]|ntsc|pal|\d{
 _DVD_FILE = re.compile(r"VIDEO_TS|VTS_\d\d_\d", re.IGNORECASE)
 _PLAIN = re.compile(r"[A-Za-z0-9_]{1,40}")
 
-# By the folder that Jellyfin and Plex keep each kind of extra in.
-_EXTRAS = {
-    "trailers": r"trailers?|teasers?|трейлеры?|тизеры?|tv spots?",
-    "behind the scenes": r"behind the scenes?|making ?of|(?:фильм )?о фильме|о съ[её]мках"
-    r"|film o filme"
-    r"|как (?:это )?снимал\w+|за кадром",
-    "deleted scenes": r"deleted(?: scenes?)?|alternate ending|(?:удал|вырез)\w+ сцены",
-    "interviews": r"interviews?|интервью",
-    "featurettes": r"featurettes?",
-    "extras": r"extras?|bonus(?:es| (?:features?|dis[ck]|materials?|content))?|special features"
-    r"|бонусы?|допы|доп(?:олнительные)? {0,2}материалы|дополнения|gag reel|bloopers|outtakes"
-    r"|nc ?(?:op|ed) ?\d*[a-z]?(?:v\d)?|(?-i:NC|(?:OP|ED|PV|CM) ?\d*)|creditless|menus? ?\d*"
-    r"|(?:clean|textless) (?:opening|ending)s?|openings?(?= \d|$)|endings?(?= \d|$)|previews?"
-    r"|promos?|опенинги?|эндинги?|映像特典|特典",
-}
-_EXTRA_RULES = {folder: words(pattern) for folder, pattern in _EXTRAS.items()}
-_OTHER_EXTRA_FOLDERS = {"other", "shorts", "scenes", "clips", "oped", "sps", "прочее"}
-
 
 def assign_roles(reading: Reading, corrections: Mapping[str, FileCorrection]) -> None:
     for item in reading.items:
         _by_type(item, reading)
     _group_discs(reading)
     _find_samples(reading)
-    _find_extras(reading)
+    find_extras(reading)
     for item in reading.items:
         fix = corrections.get(item.file.path)
         if fix and fix.role is Role.SKIP:
@@ -138,9 +120,7 @@ def _is_advert(item: Item, reading: Reading, share_of_largest: float) -> bool:
         item.stem
     ):
         return not item.name.marks_season
-    is_known = item.name.certainty > Certainty.BARE or any(
-        r.search(item.file.path) for r in _EXTRA_RULES.values()
-    )
+    is_known = item.name.certainty > Certainty.BARE or mentions_an_extra(item.file.path)
     return bool(_ADVERT.fullmatch(item.stem)) or (share_of_largest < 1 / 200 and not is_known)
 
 
@@ -148,70 +128,3 @@ def _is_named_sample(item: Item, reading: Reading) -> bool:
     return len(_SAMPLE.findall(item.stem)) > len(_SAMPLE.findall(reading.title)) or bool(
         re.search(r"[-.]sample$", item.stem, re.IGNORECASE)
     )
-
-
-def _find_extras(reading: Reading) -> None:
-    videos = reading.videos
-    by_folder = {item: kind for item in videos if (kind := _extras_folder(item))}
-    rest = [item for item in videos if item not in by_folder]
-    by_name = {item: kind for item in rest if (kind := _extra_by_name(item, reading))}
-    others = [item for item in rest if item not in by_name]
-    main = [item.file.size for item in others]
-    if not main:
-        # A film called `The Interview` with its extras in a folder; or nothing but extras.
-        by_name, main = {}, [item.file.size for item in rest]
-    if not main:
-        if videos:
-            text = say(
-                "The only videos here seem to be extras. Approve only if they are the film or"
-                " episodes."
-            )
-            reading.doubts.append(Reason("not_the_film", text))
-        return
-    typical = median(main)
-    for item, kind in by_folder.items():
-        if item.name.seasons != (0,) or not item.name.episodes:
-            item.role, item.extras_folder = Role.EXTRA, kind
-    for item, kind in by_name.items():
-        is_numbered = item.name.certainty > Certainty.NONE and len(main) > 1
-        is_odd_one = not is_numbered and len(main) > 2 and all(i.name.episodes for i in others)
-        if is_odd_one or item.file.size < typical * (0.4 if is_numbered else 0.75):
-            item.role, item.extras_folder = Role.EXTRA, kind
-
-
-def _extras_folder(item: Item) -> str | None:
-    for folder in reversed(item.folders):
-        bare = re.sub(r"^[\W\d_]+|[\W\d_]+$", "", folder)
-        for kind, rule in _EXTRA_RULES.items():
-            match = rule.search(bare)
-            # `Season 1 + Extras` holds more than extras.
-            if match is None or re.search(r"[+&] ?$|(?:with|and|и) $", bare[: match.start()]):
-                continue
-            if match.end() == len(bare) or match.start() == 0:
-                return kind if len(bare.split()) <= len(match[0].split()) + 2 else None
-        if title_key(bare) in _OTHER_EXTRA_FOLDERS and not re.search(r"SP ?\d|OVA", item.stem):
-            return "extras"
-    return None
-
-
-def _has_larger_twin(item: Item, reading: Reading) -> bool:
-    """`S01E02.Featurette` may be the episode's own name, unless the episode is there too."""
-    if not any(rule.search(item.stem) for rule in _EXTRA_RULES.values()):
-        return False
-    numbers = item.name.seasons, item.name.episodes
-    return any(
-        (other.name.seasons, other.name.episodes) == numbers
-        and other.file.size > 3 * item.file.size
-        for other in reading.videos
-    )
-
-
-def _extra_by_name(item: Item, reading: Reading) -> str | None:
-    if item.name.marks_season and not _has_larger_twin(item, reading):
-        return None
-    for kind, rule in _EXTRA_RULES.items():
-        if any(
-            title_key(m[0]) not in title_key(reading.name.title) for m in rule.finditer(item.stem)
-        ):
-            return kind
-    return None

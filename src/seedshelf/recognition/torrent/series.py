@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations
 
@@ -50,6 +51,8 @@ def _split_shows(items: list[Item]) -> list[list[Item]]:
     """Episodes that are marked under plainly different titles."""
     if all(re.match(r"\d\d\. ", item.stem) for item in items):
         return [items]  # What follows a place in a list is the episode's own name.
+    if len(remakes := _by_first_year(items)) > 1 and _collide(remakes):
+        return remakes
     groups: dict[str, list[Item]] = {}
     for item in items:
         title = item.name.title if item.name.certainty >= Certainty.STYLED else ""
@@ -57,12 +60,25 @@ def _split_shows(items: list[Item]) -> list[list[Item]]:
         groups.setdefault(key, []).append(item)
         if len(groups) > 8:
             return [items]
-    numbers = [set(map(_numbers_as_named, group)) for group in groups.values()]
-    collide = len(set().union(*numbers)) < sum(map(len, numbers))
+    collide = _collide(groups.values())
     named_specials = any(re.search(r"(?:ova|specials?|sp)$", title, re.I) for title in groups)
     firsts = [group[0].name for group in groups.values()]
     differ = collide or all(_are_strangers(a, b) for a, b in combinations(firsts, 2))
     return list(groups.values()) if differ and "" not in groups and not named_specials else [items]
+
+
+def _by_first_year(items: list[Item]) -> list[list[Item]]:
+    groups: dict[int | None, list[Item]] = {}
+    for item in items:
+        years = (n.year for n in (item.name, *item.folder_names) if n.year and n.title)
+        groups.setdefault(next(years, None), []).append(item)
+    is_plain = None not in groups and all(item.name.marks_season for item in items)
+    return list(groups.values()) if is_plain else [items]
+
+
+def _collide(groups: Iterable[list[Item]]) -> bool:
+    numbers = [set(map(_numbers_as_named, group)) for group in groups]
+    return len(set().union(*numbers)) < sum(map(len, numbers))
 
 
 def _are_strangers(a: Name, b: Name) -> bool:
@@ -76,7 +92,7 @@ def _are_strangers(a: Name, b: Name) -> bool:
 
 
 def _numbers_as_named(item: Item) -> object:
-    of_folder = item.folder_names[0].seasons if item.folders else ()
+    of_folder = item.folder_names[0].seasons if item.folders and not item.name.seasons else ()
     return item.name.seasons, item.name.episodes, of_folder
 
 
@@ -123,6 +139,8 @@ def _trusts_torrent(torrent: Name, files: Name) -> bool:
         return is_release or files.certainty < Certainty.STYLED
     if files.title.islower() or (files.title.isascii() and not torrent.title.isascii()):
         return True  # A group's short form, or a transliteration.
+    if files.certainty < Certainty.STYLED and torrent.marks_season:
+        return True
     ours, theirs = title_key(files.title), title_key(torrent.title)
     # What a pack's name adds to its files' title is mostly talk: `Title Complete Box Set`.
     return len(ours) < len(theirs) / 2 and not theirs.startswith(ours)

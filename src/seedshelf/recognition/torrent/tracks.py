@@ -10,10 +10,10 @@ from seedshelf.recognition.names.name import Certainty, Name
 from seedshelf.recognition.names.parse import parse_name
 from seedshelf.recognition.names.tags import TECHNICAL, words
 from seedshelf.recognition.titles import is_cyrillic, title_key
-from seedshelf.recognition.torrent.films import find_parts
 from seedshelf.recognition.torrent.languages import LANGUAGES
 from seedshelf.recognition.torrent.model import Item, Reading
 from seedshelf.recognition.torrent.numbering import is_special, numbers_among_siblings
+from seedshelf.recognition.torrent.parts import find_parts
 
 _WORD = re.compile(r"[^\W_]+")
 _FORCED = words(r"forced|foreign|signs?(?: (?:& |and )?songs)?|надписи|форс\w*|nadpisi")
@@ -155,8 +155,10 @@ def _nearest(candidates: list[Item], track: Item) -> Item | None:
 
 def _describe(track: Item, video: Item, rest: str | None, reading: Reading) -> None:
     if rest is None:
-        known = set(_key(f"{video.stem} {reading.title}").split())
-        known |= set(_key(" ".join(video.work.titles if video.work else ())).split())
+        known = set(_key(reading.title).split()) - LANGUAGES.keys()
+        known |= set(
+            _key(" ".join((video.stem, *(video.work.titles if video.work else ())))).split()
+        )
         known -= LANGUAGES.keys() & _key(track.stem).split()[-2:]
         rest = _WORD.sub(
             lambda w: "" if w[0].casefold() in known or re.search(r"\d", w[0]) else w[0], track.stem
@@ -169,7 +171,7 @@ def _describe(track: Item, video: Item, rest: str | None, reading: Reading) -> N
     text = " ".join([*folders, rest])
     found = [word for word in _key(text).split() if word in LANGUAGES]
     # Two letters are a code only where nothing else is meant; `hi` after a language is a flag.
-    deaf = len(found) > 1 and found[-1] == "hi"
+    deaf = "hi" in found[1:]
     own = [word for word in _key(rest).split() if word in found and not (deaf and word == "hi")]
     found = own[:1] or [word for word in found if len(word) > 2 or word in ("ru", "en")]
     if found:

@@ -1,0 +1,35 @@
+"""The words for a season, an episode and their numbers, in the languages that releases use."""
+
+SEASON_WORD = (
+    r"(?:seasons?|saisons?|temporadas?|temp|staffeln?|stagion[ei]|seizoen|sezon(?:[uy]|ul|as?)?|s[äæe]song?"
+    r"|kausi|[ée]vad|série(?= \d+\. díl)|(?<=\d\. )série|ssn"
+    r"|シーズン|[сc]езон[ыаи]?|сезонов|시즌|עונה|الموسم)"
+)
+EPISODE_WORD = (
+    r"(?:[eé]pisod(?:es?|i[oe]s?|ul)|episódios?|eps?|folgen?|afl(?:evering)?|cap[ií]tulo|odc(?:inek)?"
+    r"|epizod[ay]?|епизод|επεισόδιο"
+    r"|afsnit|avsnitt|jakso|díl|tập|r[ée]sz|puntata|b[oö]l[uü]m|ser(?:i[jy]?a|ya|ii|iy|ij)|vypusk|[сc]ери[яий]|сері[яїй]|сер"
+    r"|エピソード|פרק|الحلقة|эпизод[ыа]?|выпуск[иа]?)"
+)
+OF = r"(?:of|из|iz|з|von|de)"
+ORDINAL = r"(?:st|nd|rd|th|[ªº°ao]|-?[ыои]?й|-?а?я|ère|e)"
+
+
+def _counting(*lines: str) -> dict[str, int]:
+    return {word: number for line in lines for number, word in enumerate(line.split(), 1)}
+
+
+ORDINALS = _counting(
+    "first second third fourth fifth sixth seventh eighth ninth tenth",
+    "первый второй третий четвертый пятый шестой седьмой восьмой девятый десятый",
+    "primeira segunda terceira quarta quinta sexta sétima oitava nona décima",
+    "primera segunda tercera cuarta quinta sexta séptima octava novena décima",
+    "prima seconda terza quarta quinta sesta settima ottava nona decima",
+    "erste zweite dritte vierte fünfte sechste siebte achte neunte zehnte",
+    "première deuxième troisième quatrième cinquième sixième septième huitième",
+)
+SPELLED = ORDINALS | _counting(
+    "one two three four five six seven eight nine ten",
+    "i ii iii iv v vi vii viii ix x",
+    "一 二 三 四 五 六 七 八 九 十",
+)

@@ -1,0 +1,40 @@
+"""Finding the parts of a film that was cut into several files."""
+
+from seedshelf.recognition.names.tags import words
+from seedshelf.recognition.titles import title_key
+from seedshelf.recognition.torrent.model import Item
+
+_DISC_PART = words(r"(?:cd|dvd|dis[ck]|диск) ?0?([1-8a-d])(?: ?(?:of|из) ?\d)?(?<!dvd5)")
+_OTHER_PART = words(
+    r"(?:part|pt|часть|chast'?) ?0?([1-8])(?: ?of ?\d)?|([1-8]) (?:часть|chast'?)|([12]) ?of ?2"
+    r"|(?<=[-.])([ab])$"
+)
+
+
+def find_parts(items: list[Item]) -> dict[Item, int]:
+    """`CD1` and `CD2`. `Part 1` counts only if the names differ in nothing else."""
+    parts: dict[Item, int] = {}
+    for rule in (_DISC_PART, _OTHER_PART):
+        groups: dict[str, dict[Item, int]] = {}
+        for item in items:
+            path = "/".join((*item.folders, "" if item.inside_disc else item.stem))
+            if item not in parts and (matches := list(rule.finditer(path))):
+                digit = next(filter(None, matches[-1].groups())).lower()
+                number = int(digit) if digit.isdecimal() else ord(digit) - ord("a") + 1
+                key = title_key(rule.sub("", path))
+                if rule is _DISC_PART and item.folders and rule.fullmatch(item.folders[-1]):
+                    key = "/".join(item.folders[:-1])
+                groups.setdefault(key, {})[item] = number
+        for group in groups.values():
+            is_run = sorted(group.values()) == list(range(1, len(group) + 1))
+            if is_run and len(group) > 1 and (rule is _DISC_PART or len(group) == 2):
+                parts |= group
+    return parts
+
+
+def without_part(text: str) -> str:
+    return _OTHER_PART.sub("", _DISC_PART.sub("", text))
+
+
+def is_disc_folder(text: str) -> bool:
+    return _DISC_PART.fullmatch(text) is not None
