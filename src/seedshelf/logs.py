@@ -10,7 +10,7 @@ from structlog.typing import EventDict, Processor, WrappedLogger
 from seedshelf.domain.redaction import without_urls
 
 _SHORTEST_SECRET = 6
-# These log whole URLs, or whole messages.
+# These log whole URLs, or whole messages. What fails in them is reported by its caller.
 _TALKATIVE = (
     "httpx",
     "httpx2",
@@ -61,7 +61,7 @@ def configure_logging(level: str, as_json: bool, secrets: Collection[str]) -> No
     )
     logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
     for name in _TALKATIVE:
-        logging.getLogger(name).setLevel(logging.ERROR)
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     logging.getLogger("uvicorn").setLevel(logging.WARNING)
     structlog.configure(
         processors=[structlog.stdlib.filter_by_level, *common, formatter.wrap_for_formatter],

@@ -165,10 +165,15 @@ async def test_a_second_add_changes_nothing(rig, tmp_path):
 
 
 @pytest.mark.parametrize("lead", ["tracker", "peer", "file"])
-async def test_a_bare_hash_is_supplied_with_what_it_lacks(rig, seeder, tmp_path, lead):
+async def test_a_dead_magnet_is_supplied_with_what_it_lacks(rig, seeder, stub, tmp_path, lead):
+    """Its own tracker answers, and knows no peer."""
     made = make_torrent(tmp_path / "seed", FILES)
     seeder.add(made)
-    await rig.add(Hashes(made.v1).magnet())
+    stub.answer = lambda call: b"d8:intervali1800e5:peers0:e"
+    await rig.add(f"{Hashes(made.v1).magnet()}&tr={stub.url}/announce")
+    async with asyncio.timeout(30):
+        while not stub.calls:
+            await asyncio.sleep(0.05)
     magnet = Source(seeder.magnet(made, tracker=lead == "tracker", peer=lead == "peer"))
     source = Source(torrent=seeder.torrent_file(made)) if lead == "file" else magnet
     await rig.client.supply(await rig.until_phase(made, Phase.METADATA), source)

@@ -208,3 +208,24 @@ def test_every_page_is_accessible_and_fits(new_page, tmp_path, width, theme, lan
             assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         page.goto("about:blank")
     new_page.faults[:] = [each for each in new_page.faults if "status of 404" not in each]
+
+
+def test_a_review_keeps_what_is_typed_and_shows_a_refusal(new_page, tmp_path):
+    page = new_page(viewport={"width": 360, "height": 640})
+    with showcase(tmp_path) as url:
+        log_in(page, url)
+        page.goto(url + PAGES["review"])
+        page.get_by_label("Episode offset").fill("-12")
+        page.locator(".candidate").first.click()
+        expect(page.get_by_text("Kami no Kujira S02E01.mkv")).to_be_visible()
+
+        page.get_by_label("Search TMDB").fill("No such show")
+        press(page, "Search")
+        expect(page.get_by_text("TMDB has nothing for")).to_be_in_viewport()
+
+        page.get_by_label("Year").fill("20")
+        page.locator("footer").scroll_into_view_if_needed()
+        press(page, "Approve")
+        expect(page.get_by_text("A year has four digits")).to_be_in_viewport()
+        page.goto("about:blank")
+    new_page.faults[:] = [each for each in new_page.faults if "status of 422" not in each]

@@ -50,6 +50,7 @@ def test_bad_input_is_one_line_and_nothing_is_sent(server, tmp_path):
         ("https://tracker.example/viewtopic.php?t=1", "web page"),
         (good[:-4], "cut off"),
         (tmp_path / "nowhere.torrent", "No such file"),
+        ("~nobody-here/a.torrent", "No such file"),
     ]:
         result = server.cli("add", good, source)
         assert (result.returncode, result.stderr.count("\n"), words in result.stderr) == (

@@ -122,6 +122,20 @@ def test_a_backup_made_while_running_is_restored_after_a_crash(server, seeder, t
     assert server.shelf() == []
 
 
+def test_a_damaged_database_is_named_with_its_cure(server, tmp_path):
+    server.start().stop()
+    database = server.folder / "data/seedshelf.db"
+    database.write_bytes(database.read_bytes()[:10_000])
+    for command in (["serve"], ["doctor"], ["backup", tmp_path / "backup.db"]):
+        assert "seedshelf restore" in server.cli(*command).stderr, command
+
+
+def test_a_notice_url_that_is_mistyped_is_not_shown(server):
+    server.configure(notify={"urls": ["nfty://s3cret@127.0.0.1/topic"]})
+    said = server.cli("serve").stderr
+    assert ("notify.urls" in said, "s3cret" in said) == (True, False)
+
+
 def test_password(server):
     server.start()
     assert "at least 8" in server.cli("password", stdin="short\n").stderr

@@ -228,3 +228,36 @@ async def test_a_remembered_correction_can_be_forgotten(world):
     assert (plan.main.title, plan.remarks) == ("CL", ())
     third = await world.start("c", season(number=4, title="CL"))
     assert (await world.plan(third)).main.title == "CL"
+
+
+async def teach(world, name, files, **patch):
+    download = await world.start(name, files)
+    await world.correct(download, **patch)
+    await world.act(download, "approve")
+    world.client.finish(download.hashes)
+    await world.tick(2)
+    return download
+
+
+async def test_what_is_learned_later_does_not_move_an_approved_plan(world):
+    early = await world.start("a", season(1))
+    await world.act(early, "approve")
+    await teach(world, "b", season(number=1), title="Copper Light UK")
+    world.client.finish(early.hashes)
+    await world.tick(2)
+    assert E1 in world.shelf()
+
+
+async def test_a_correction_of_the_season_alone_keeps_the_remembered_title(world):
+    await teach(world, "a", season(number=1, title="CL"), title="Copper Light")
+    await teach(world, "b", season(number=2, title="CL"), season=3)
+    third = await world.start("c", season(number=4, title="CL"))
+    assert (await world.plan(third)).main.title == "Copper Light"
+
+
+async def test_a_lesson_is_forgotten_from_the_shelf_and_open_plans_follow(world):
+    shelved = await teach(world, "a", season(number=1, title="CL"), title="Copper Light")
+    waiting = await world.start("b", season(number=2, title="CL"))
+    await world.correct(shelved, forget=True)
+    await world.tick()
+    assert ((await world.plan(waiting)).main.title, len(world.shelf())) == ("CL", 2)

@@ -32,6 +32,11 @@ async def test_undo_keeps_the_last_copy_while_its_source_is_fetched_again(
         await world.act(download, "revert")
 
     world.client.is_down = False
+    world.client.finish(download.hashes)  # It does not look at files that it has finished.
+    with pytest.raises(Refused, match="last copy"):
+        await world.act(download, "revert")
+
+    world.sources()[0].unlink()
     world.client.finish(download.hashes)
     await world.act(download, "revert")
     assert world.shelf() == []

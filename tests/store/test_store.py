@@ -71,7 +71,7 @@ def test_a_database_from_a_newer_version_is_refused_untouched(tmp_path):
 
 def test_a_file_that_is_no_database_is_named(tmp_path):
     (path := tmp_path / "seedshelf.db").write_text("not a database " * 100)
-    with pytest.raises(StartupError, match="Can't open the database"):
+    with pytest.raises(StartupError, match="is damaged"):
         Store(path, Clock())
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from seedshelf.clients.tmdb import Tmdb
 from seedshelf.domain.torrent import Phase
-from seedshelf.telegram.reading import read_correction
+from seedshelf.telegram.replies import read_correction
 from tests.support.bot_api import GUEST, labels
 from tests.support.outside import KEY, series, tmdb
 from tests.support.world import FILM, FILM_TARGET, hashes_of, season
@@ -133,6 +133,13 @@ async def test_a_conflict_is_answered_before_approve_is_offered(bot, world):
         ("???", None),
         ("Да!", {}),
         ("cancel", {}),
+        ("сброс", {"reset": True}),
+        ("это 1 сезон", {"season": 1, "kind": "episode"}),
+        ("Это фильм 2019 года", {"year": 2019, "kind": "movie"}),
+        ("название: 1917", {"title": "1917"}),
+        ("This Is England", {"title": "This Is England"}),
+        ("Film Stars", {"title": "Film Stars"}),
+        ("https://www.themoviedb.org/tv/2", None),
         ("It is a series.", {"kind": "episode"}),
     ],
 )

@@ -70,6 +70,22 @@ async def test_a_magnet_that_the_app_cut_in_two_is_joined(bot, telegram, world):
     assert telegram.showing("no magnet") is None
 
 
+async def test_a_long_post_that_ends_in_a_whole_magnet_is_not_glued_to_the_next(
+    bot, telegram, world
+):
+    telegram.write(f"{POST}\n{'слово ' * 650}{A}")
+    telegram.write(f"Tin Harbour (1999) {B}")
+    await bot.sees("Tin Harbour")
+    assert len(await downloads(world)) == 2
+
+
+async def test_a_command_for_another_bot_is_left_to_it(bot, telegram):
+    for command in ("/help@other_bot", "/status@Shelf_bot"):
+        telegram.write(command, chat=-5)
+    await bot.sees("Need you", -5)
+    assert len(telegram.sent) == 1
+
+
 @pytest.mark.parametrize(
     ("send", "words"),
     [

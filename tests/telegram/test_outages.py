@@ -10,7 +10,7 @@ import pytest
 from seedshelf.domain.errors import StorageFault
 from seedshelf.domain.text import Text
 from seedshelf.services.health import Part
-from tests.support.bot_api import OWNER, TOKEN, Refusal
+from tests.support.bot_api import GUEST, OWNER, TOKEN, Refusal
 from tests.support.swarm import free_port
 from tests.support.world import hashes_of
 
@@ -77,6 +77,13 @@ async def test_cards_and_notices_outlast_an_outage_and_a_restart(bot, telegram, 
     await world.tick()
     await bot.until(lambda: len(telegram.sent) == 2)
     assert all("Ready" in each["text"] for each in telegram.sent)
+
+
+async def test_one_chats_slow_request_holds_up_no_other(bot, telegram, world, monkeypatch):
+    monkeypatch.setattr(world.services.views, "counts", asyncio.Event().wait)
+    telegram.write("/status", user=GUEST)
+    telegram.write("/help")
+    await bot.sees("Send or forward")
 
 
 async def test_a_429_is_waited_out(bot, telegram):

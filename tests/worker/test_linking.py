@@ -74,6 +74,23 @@ async def test_a_plan_that_could_not_be_applied_can_be_corrected(world):
     assert world.shelf() == ["Movies/Salt Way (2021)/Salt Way (2021).mkv"]
 
 
+async def test_a_correction_after_a_failed_relink_moves_the_whole_season(world):
+    download = await world.download(files=season())
+    (world.folder / world.shelf()[0]).unlink()
+    await world.audit()
+    source = world.sources()[0]
+    aside = source.rename(world.folder / "aside")
+    await world.act(download, "relink")
+    await world.tick()
+    aside.rename(source)
+    await world.correct(download, title="Tin Light")
+    await world.act(download, "retry")
+    await world.tick(2)
+    await world.act(download, "approve")
+    await world.tick()
+    assert [path.split("/")[1] for path in world.shelf()] == ["Tin Light"] * 2
+
+
 async def test_a_library_that_was_moved_without_its_marker_keeps_its_links(world):
     download, old = await world.download(), world.movies
     world.movies = world.folder / "Films"

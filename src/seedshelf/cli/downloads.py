@@ -1,5 +1,6 @@
 """`add`, `list` and `show`."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def _requests(source: str, context: str) -> list[Json]:
         data = sys.stdin.buffer.read(MAX_TORRENT + 1)
     elif _is_path(source):
         try:
-            with Path(source).expanduser().open("rb") as file:
+            with Path(os.path.expanduser(source)).open("rb") as file:
                 data = file.read(MAX_TORRENT + 1)
         except OSError as error:
             raise Failure(f"Can't read {source}: {error.strerror}.") from error
@@ -109,7 +110,7 @@ def _is_path(source: str) -> bool:
     if "magnet:" in source.lower() or "://" in source or not source or len(source) > 1000:
         return False
     try:
-        return source.lower().endswith(".torrent") or Path(source).expanduser().exists()
+        return source.lower().endswith(".torrent") or Path(os.path.expanduser(source)).exists()
     except (OSError, RuntimeError):
         return False
 

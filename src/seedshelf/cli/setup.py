@@ -1,6 +1,7 @@
 """`init` and `completion`."""
 
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -105,7 +106,7 @@ def _ask(question: str, default: str | None = None, *, secret: bool = False) -> 
 
 def _ask_folder(question: str, default: str | None) -> str:
     while True:
-        folder = Path(click.prompt(question, default).strip(" '\"")).expanduser().absolute()
+        folder = Path(os.path.expanduser(click.prompt(question, default).strip(" '\""))).absolute()
         try:
             if folder.is_dir():
                 return str(folder)

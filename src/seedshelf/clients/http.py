@@ -30,6 +30,9 @@ class Endpoint:
     ) -> None:
         self.name = name
         self.address = without_urls(url).removesuffix("/…")
+        self._route = (
+            say("{address}, through its proxy", address=self.address) if proxy else self.address
+        )
         self.http = httpx2.AsyncClient(
             base_url=url,
             headers=headers,
@@ -96,6 +99,6 @@ class Endpoint:
             "Can't reach {name} at {address}: {cause}. Check that it runs, and its address in the"
             " settings.",
             name=self.name,
-            address=self.address,
+            address=self._route,
             cause=cause,
         )

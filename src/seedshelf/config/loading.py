@@ -24,7 +24,7 @@ def default_path() -> Path:
 
 def chosen_path(path: Path | None) -> Path:
     named = path or os.environ.get(f"{_PREFIX}CONFIG")
-    return Path(named).expanduser() if named else default_path()
+    return Path(os.path.expanduser(named)) if named else default_path()
 
 
 def load_settings(path: Path | None = None) -> Settings:

@@ -1,5 +1,6 @@
 """Every setting and its default."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -43,7 +44,7 @@ class Section(BaseModel):
         for name in (name for name in SECRETS if name in cls.model_fields):
             if path := data.pop(f"{name}_file", None):
                 try:
-                    data[name] = Path(path).expanduser().read_text("utf-8-sig").strip("\r\n")
+                    data[name] = Path(os.path.expanduser(path)).read_text("utf-8-sig").strip("\r\n")
                 except (OSError, TypeError, ValueError) as error:
                     raise ValueError(f"can't read {name}_file: {error}") from error
         return data

@@ -204,6 +204,8 @@ class PlanRecord:
     plan: Plan
     corrections: Corrections = field(default_factory=Corrections)
     lookups: Lookups = field(default_factory=Lookups)
+    lesson: Lesson | None = None
+    """The one that the plan follows. What is learned after an approval does not change it."""
     approved: bool = False
     held: bool = False
     """A person is working on it: it waits for approval even if no reason is left."""

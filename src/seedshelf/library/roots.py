@@ -69,7 +69,7 @@ def offline(root: Path | str) -> Unavailable:
 def try_link(downloads: Path, root: Path) -> Text | None:
     """Why a hardlink from one to the other fails. Equal device numbers would prove nothing."""
     name = f".seedshelf-trial-{secrets.token_hex(4)}"
-    source, target = downloads / name, root / name
+    source, target = downloads / name, root / f"{name}-link"
     try:
         source.touch()
     except OSError as error:

@@ -12,6 +12,7 @@ from seedshelf.domain.text import Text, say
 from seedshelf.domain.torrent import TorrentFile
 
 COARSEST_MTIME = 2 * 10**9  # FAT and some shares round to two seconds.
+_SAMPLE, _SAMPLES = 16 * 1024, 64
 
 
 def stat_source(folder: PurePath, file: TorrentFile) -> os.stat_result:
@@ -66,6 +67,18 @@ def is_as_linked(link: Link) -> bool:
         if (source.st_ino, source.st_mtime_ns) == (link.inode, link.mtime_ns):
             return True
         return os.path.samestat(source, os.lstat(Path(link.root, link.target)))
+    except OSError:
+        return False
+
+
+def differs_from_target(link: Link) -> bool:
+    """By samples: a film is too large to compare whole while somebody waits."""
+    try:
+        with open(link.source, "rb") as source, Path(link.root, link.target).open("rb") as target:
+            return any(
+                os.pread(source.fileno(), _SAMPLE, at) != os.pread(target.fileno(), _SAMPLE, at)
+                for at in range(0, link.size, max(_SAMPLE, link.size // _SAMPLES))
+            )
     except OSError:
         return False
 

@@ -33,7 +33,7 @@ class Planner:
     async def plan(self, download: Download, record: PlanRecord, *, ask: bool = True) -> PlanRecord:
         """The record with its plan made afresh. Without `ask`, only stored answers are used."""
         sent = _sent(download, record.files)
-        lesson = await self._recall(sent)
+        lesson = record.lesson if record.approved else await self._recall(sent)
         shelf = {
             kind: await asyncio.to_thread(survey.title_folders, root)
             for kind, root in self._roots.paths.items()
@@ -58,7 +58,7 @@ class Planner:
         if lesson and draft.fixes != record.corrections:
             remarks.append(REMEMBERED)
         plan = replace(plan, remarks=tuple(remarks))
-        return replace(record, plan=plan, lookups=lookups, stale=False)
+        return replace(record, plan=plan, lookups=lookups, lesson=lesson, stale=False)
 
     async def against_the_shelf(self, download: Download, record: PlanRecord) -> PlanRecord:
         """A settled plan stands, unless the library has since gained its title."""
@@ -82,7 +82,7 @@ class Planner:
             return {}
         sent = _sent(download, record.files)
         reading = await asyncio.to_thread(planning.read_plainly, sent)
-        draft = await asyncio.to_thread(planning.read, sent, fixes, self._shelving)
+        draft = await asyncio.to_thread(planning.read, sent, fixes, self._shelving, record.lesson)
         if len(reading.works) != 1 or any(d.code == "no_title" for d in reading.works[0].doubts):
             return {}
         draft.identify(record.lookups, {})
@@ -96,8 +96,8 @@ class Planner:
             tmdb_id=identity.tmdb_id,
             read_year=work.year,
             read_season=corrections.season_as_read(reading),
-            season=fixes.season,
-            episode_offset=fixes.episode_offset or 0,
+            season=draft.fixes.season,
+            episode_offset=draft.fixes.episode_offset or 0,
             read_last=max(corrections.episodes_as_read(reading), default=0),
         )
         return dict.fromkeys(corrections.lesson_keys(reading), lesson)

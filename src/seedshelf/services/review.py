@@ -45,6 +45,10 @@ class Review:
     async def correct(self, download_id: int, patch: Patch, actor: str) -> PlanRecord:
         async with self.locks[download_id]:
             record = await self.get(download_id)
+            download = await require(self._store, download_id)
+            if patch == Patch(forget=True) and not may_be_corrected(download):
+                await self._planner.forget_lesson(download, record)
+                return record
             download = await self._open(download_id)
             if patch.search:
                 wanted = parse_name(patch.search, bare_numbers=False)
@@ -56,11 +60,13 @@ class Review:
             is_changed = fixes != record.corrections or (
                 patch.forget and record.plan.follows_lesson
             )
+            has_links = bool(await self._store.links.of(download_id))
             record = replace(
                 record,
                 corrections=fixes,
                 approved=record.approved and not is_changed,
-                held=record.held or download.state is State.REVIEW,
+                # Links of an earlier plan are taken back only on an approval.
+                held=record.held or download.state is State.REVIEW or has_links,
             )
             record = await self._planner.plan(download, record)
             while not await self._store.plans.save(download, record):

@@ -65,7 +65,8 @@ class Sources:
         def is_proven(link: Link) -> bool:
             is_finished = torrent is not None and torrent.finished
             return sources.is_whole(link.source, link.size) and (
-                is_finished or sources.is_as_linked(link)
+                sources.is_as_linked(link)
+                or (is_finished and not sources.differs_from_target(link))
             )
 
         return await asyncio.to_thread(lambda: [link for link in links if not is_proven(link)])

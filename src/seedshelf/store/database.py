@@ -13,7 +13,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from seedshelf.domain.errors import StartupError, StorageFault
 from seedshelf.domain.ports import Clock
 from seedshelf.domain.text import say
-from seedshelf.store.schema import migrate
+from seedshelf.store.schema import migrate, refuse_if_damaged
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -42,6 +42,7 @@ class Database:
             self._writer.submit(lambda: migrate(self._connection(), path)).result()
         except (OSError, sqlite3.Error) as error:
             self.close()
+            refuse_if_damaged(path)
             raise StartupError(f"Can't open the database {path}: {error}") from error
         except StartupError:
             self.close()

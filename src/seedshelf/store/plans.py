@@ -89,3 +89,7 @@ class Plans(Table):
     @writes
     def forget(self, db: Connection, keys: Collection[str]) -> None:
         db.executemany("DELETE FROM lessons WHERE key = ?", [(key,) for key in keys])
+        db.execute(
+            "UPDATE plans SET stale = 1 WHERE NOT approved AND download_id IN"
+            " (SELECT id FROM downloads WHERE state IN ('downloading', 'stuck', 'review'))"
+        )

@@ -32,6 +32,20 @@ def migrate(db: Connection, path: Path, folder: Path = MIGRATIONS) -> None:
             db.executescript(f"BEGIN IMMEDIATE;\n{sql}\nPRAGMA user_version = {number};")
 
 
+def refuse_if_damaged(path: Path) -> None:
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+    except sqlite3.Error as error:
+        is_damage = error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        verdict = str(error) if is_damage else "ok"
+    if verdict != "ok":
+        raise StartupError(
+            f"The database {path} is damaged ({' '.join(verdict.split())}). Put a backup in its"
+            " place: seedshelf restore FILE"
+        )
+
+
 def copy_database(path: Path, copy: Path) -> None:
     """Write a consistent copy, also while the database is in use. Raises OSError."""
     partial = copy.with_name(f".{copy.name}.partial")
@@ -44,6 +58,7 @@ def copy_database(path: Path, copy: Path) -> None:
             os.fsync(written.fileno())
         partial.replace(copy)
     except sqlite3.Error as error:
+        refuse_if_damaged(path)
         raise OSError(str(error)) from error
     finally:
         partial.unlink(missing_ok=True)

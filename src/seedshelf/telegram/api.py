@@ -38,6 +38,10 @@ class Api:
         async with self._calling():
             return (await self._bot.get_me()).name
 
+    def is_called(self, name: str) -> bool:
+        """Known once `name` has been asked."""
+        return name.lower() == self._bot.name.lower()
+
     async def prepare(self, menus: Mapping[str | None, Sequence[tuple[str, str]]]) -> None:
         """`menus` has the commands for each language; None stands for all others."""
         async with self._calling():

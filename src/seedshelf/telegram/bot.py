@@ -35,14 +35,14 @@ class TelegramBot:
         self.channel = TelegramChannel(chatting)
 
     def start(self) -> None:
-        dispatch = self._dispatch
-        steps = (self._poll, self._cards.step, dispatch.do_chore, dispatch.answer_stranger)
+        steps = (self._poll, self._cards.step, self._dispatch.answer_stranger)
         self._tasks = [asyncio.create_task(self._repeat(step)) for step in steps]
 
     async def close(self) -> None:
-        for task in self._tasks:
+        tasks = [*self._tasks, *self._dispatch.chores]
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
         await self._api.close()
 
     async def check(self) -> Text:

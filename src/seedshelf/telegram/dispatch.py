@@ -1,7 +1,9 @@
-"""Sending each update where it belongs. What may be slow waits in a queue, behind no download."""
+"""Sending each update where it belongs. What may be slow waits its turn in its own chat."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 
 import structlog
@@ -11,6 +13,7 @@ from seedshelf.domain.errors import UNEXPECTED, BadInput, SeedshelfError
 from seedshelf.domain.source import not_a_source
 from seedshelf.domain.text import Text, join, say
 from seedshelf.services.languages import catalogue
+from seedshelf.services.locks import Locks
 from seedshelf.telegram.buttons import Buttons
 from seedshelf.telegram.cards import Cards
 from seedshelf.telegram.chatting import Chatting, author_of
@@ -30,12 +33,15 @@ class Dispatch:
         self._messages = Messages(chatting, cards)
         self._commands = Commands(chatting, cards)
         self._buttons = Buttons(chatting, self._commands)
-        self._chores: asyncio.Queue[tuple[int, Chore]] = asyncio.Queue()
+        self._turns = Locks()
+        self.chores: set[asyncio.Task[None]] = set()
         self._strangers: asyncio.Queue[Chore] = asyncio.Queue(maxsize=10)
 
     async def message(self, message: Message, text: str) -> None:
         """Raises `Unavailable` if a torrent in it could not be stored."""
         user, chat_id = message.from_user, message.chat_id
+        if (named := re.match(r"/\w+(@\w+)", text)) and not self._chatting.api.is_called(named[1]):
+            return
         is_addressed = message.chat.type == Chat.PRIVATE or text.startswith("/")
         if user is None or user.id not in self._chatting.allowed_users:
             if user and is_addressed:
@@ -72,21 +78,25 @@ class Dispatch:
         chat_id = message.chat_id
         self._later(chat_id, partial(self._chatting.tell, chat_id, text, message.message_id))
 
-    async def do_chore(self) -> None:
-        chat_id, chore = await self._chores.get()
-        try:
-            await chore()
-        except SeedshelfError as error:
-            await self._chatting.tell(chat_id, error.text)
-        except Exception:
-            log.exception("a Telegram request failed")
-            await self._chatting.tell(chat_id, UNEXPECTED)
-
     async def answer_stranger(self) -> None:
         await (await self._strangers.get())()
 
     def _later(self, chat_id: int, chore: Chore) -> None:
-        self._chores.put_nowait((chat_id, chore))
+        self.chores.add(task := asyncio.create_task(self._do(chat_id, chore)))
+        task.add_done_callback(self.chores.discard)
+
+    async def _do(self, chat_id: int, chore: Chore) -> None:
+        async with self._turns[chat_id]:
+            try:
+                await chore()
+                return
+            except SeedshelfError as error:
+                text = error.text
+            except Exception:
+                log.exception("a Telegram request failed")
+                text = UNEXPECTED
+            with suppress(SeedshelfError):
+                await self._chatting.tell(chat_id, text)
 
     def _turn_away(self, chore: Chore) -> None:
         if not self._strangers.full():

@@ -12,7 +12,7 @@ from seedshelf.telegram.cards import Cards
 from seedshelf.telegram.chatting import Chatting
 from seedshelf.telegram.portrait import portray
 from seedshelf.telegram.presses import Press
-from seedshelf.telegram.reading import read_correction
+from seedshelf.telegram.replies import read_correction
 
 
 def names_a_torrent(message: Message, text: str) -> bool:

@@ -78,6 +78,7 @@ class Engine:
             entry.handle.set_metadata(params.ti.info_section())
         for url in params.trackers:
             entry.handle.add_tracker({"url": url, "tier": 0})
+        entry.handle.force_reannounce()
         for peer in params.peers:
             entry.handle.connect_peer(peer)
         self._request_save(entry)

@@ -32,6 +32,9 @@ def open_session(options: EngineOptions) -> lt.session:
         # The default is 100 MB, which one fast download takes and the allocator then keeps.
         "max_queued_disk_bytes": 8 * 1024 * 1024,
         "stop_tracker_timeout": 2,
+        # By default the first tracker that answers is the only one asked, though it has no peer.
+        "announce_to_all_tiers": True,
+        "announce_to_all_trackers": True,
         **dict.fromkeys(
             ("enable_dht", "enable_lsd", "enable_upnp", "enable_natpmp"), options.discovery
         ),

@@ -103,9 +103,7 @@ class QBittorrent:
             trackers, is_private = [], await self._is_private(torrent)
         trackers += [] if is_private else values_of(source.magnet, "tr")
         # Before the metadata: 4.5 may never announce to a tracker that is added while it checks.
-        if urls := "\n".join(url for url in trackers if url.isprintable()):
-            data = {"hash": torrent.id, "urls": urls}
-            await self._session.call("POST", "torrents/addTrackers", data=data)
+        await self._add_trackers(torrent, [url for url in trackers if url.isprintable()])
         if peers := "|".join(values_of(source.magnet, "x.pe")):
             data = {"hashes": torrent.id, "peers": peers}
             await self._session.call("POST", "torrents/addPeers", data=data)
@@ -147,6 +145,17 @@ class QBittorrent:
 
     async def close(self) -> None:
         await self._endpoint.close()
+
+    async def _add_trackers(self, torrent: Torrent, urls: list[str]) -> None:
+        """Each in a tier of its own: of one tier, only the first that answers is asked."""
+        listed = await self._session.call("GET", "torrents/trackers", params={"hash": torrent.id})
+        if not listed.is_success:
+            return
+        known = self._endpoint.read(listed, lambda rows: {row["url"] for row in rows})
+        if new := [url for url in urls if url not in known]:
+            # An empty line starts the next tier.
+            data = {"hash": torrent.id, "urls": "\n" * len(known) + "\n\n".join(new)}
+            await self._session.call("POST", "torrents/addTrackers", data=data)
 
     async def _is_private(self, torrent: Torrent) -> bool:
         response = await self._session.call(

@@ -49,7 +49,10 @@ async def correct(request: Request, id: int, form: Posted) -> Response:
             text = say("The plan has changed since this page was opened. Check it again.")
             return await _render(request, id, 0, None, text, 409)
         if (patch := _patch(form, record, number)) != Patch() or not form["approve"]:
-            await services.review.correct(id, patch, actor)
+            record = await services.review.correct(id, patch, actor)
+        if patch.search and not record.lookups.searched:
+            text = say("TMDB has nothing for “{title}”.", title=patch.search)
+            return await _render(request, id, 0, None, text)
         if form["approve"]:
             await services.actions.perform(Action.APPROVE, id, actor)
             return redirect(request, f"/downloads/{id}")

@@ -45,6 +45,11 @@ document.addEventListener("htmx:after:swap", () => {
   for (const [id, isOpen] of toggled) byId(id)?.toggleAttribute("open", isOpen);
 });
 
+// Approve is at the bottom of a long page, and its refusal at the top.
+document.addEventListener("htmx:after:swap", (event) => {
+  if (!isPoll(event)) document.querySelector("#review [role=alert]")?.scrollIntoView({ block: "center" });
+});
+
 // An answer that is not the review page (the download has moved on, say) is shown whole.
 document.addEventListener("htmx:after:request", (event) => {
   if (!isPoll(event) && !event.detail.ctx.text.includes('id="review"')) {
