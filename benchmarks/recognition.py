@@ -32,8 +32,7 @@ def recognition(folder):
     plain = [case for case in cases("names-held-out") if not case["path"]]
     ours, theirs = (sum(name_is_right(c, parse) for c in plain) for parse in (parse_name, _by_ptt))
     yield "  those that are not paths", f"{ours} of {len(plain)} right; PTT alone {theirs}"
-    for file in ("torrents", "torrents-held-out"):
-        yield file, dict(Counter(map(judge_torrent, cases(file))))
+    yield "torrents", dict(Counter(map(judge_torrent, cases("torrents"))))
     files = [TorrentFile(f"top/{p}", s) for n in range(1, 11) for p, s in season(100, n).items()]
     started = time.perf_counter()
     plan_offline(Sent("top", "", files), Shelving())

@@ -79,6 +79,7 @@ _POSTED = re.compile(
     r"^(?:\[[^\]]*\]-)+\[ ?([^\] ]+\.[^\] ]+\.[^\] ]+) ?\]-\[\d+/\d+\].*"
 )  # Usenet
 _EPISODE_PAIR = re.compile(r"(?<=\d[Ee]\d\d)_(?=\d\d\.(?!\d\d\.))")
+_STUDIO = re.compile(r"[(\[]2[xх]2[)\]]")  # A Russian channel that dubs cartoons.
 _IN_PROGRESS = re.compile(r"^_(?:UNPACK|FAILED)_")
 _RIPPED_TITLE = re.compile(r"_t\d\d$")  # MakeMKV numbers a disc's titles, which are no episodes.
 _RECORDED = re.compile(r"^([^_]+)_[^_]+_(\d{4}_\d\d_\d\d)(?:_\d\d){3}\b.*")  # Title_Channel_time
@@ -98,7 +99,7 @@ def tidy(name: str) -> str:
     if any(extension in kind for kind in (media.VIDEO, media.SUBTITLE, media.AUDIO, media.IMAGE)):
         name = stem
     name = _SITE_IN_FRONT.sub("", _SITE_IN_BRACKETS.sub(" ", name.removesuffix(".torrent")).strip())
-    for noise in (_INVITATION, _IN_PROGRESS, _RIPPED_TITLE, _VIDEO_ID):
+    for noise in (_INVITATION, _IN_PROGRESS, _RIPPED_TITLE, _VIDEO_ID, _STUDIO):
         name = noise.sub("", name)
     name = _RECORDED.sub(r"\1 \2", name)
     name = _LIBRARY_ID.sub(" ", _CHECKSUM.sub(" ", name))

@@ -25,6 +25,7 @@ COLLECTION = words(
 _RANKED = re.compile(r"\d{1,3} ?[.)-] ")
 _LISTED = re.compile(r"^\[?(?:\d\d?|0\d\d)\]?(?: ?[.)-] ?| )(?=\S)")
 _OF_A_SERIES = words(r"special(?! (?:edition|cut|features|extended|collector))|спецвыпуск|pilot")
+_HOLIDAY_SPECIAL = words(r"(?:christmas|xmas|halloween|easter|new year'?s?) special")
 _LATER_DISC = words(r"cd ?[2-8]")
 _TRAILER = words(
     r"trailer|teaser|трейлер|тизер|sample|(?<![+&] )(?<!with )(?<!incl )(?:bonus|extras) dis[ck]"
@@ -93,7 +94,10 @@ def _assign(items: list[Item], work: Work) -> None:
 def _single_film(reading: Reading, items: list[Item]) -> Work:
     own, torrent = own_name(items[0]), _as_film(reading.title, listed=False)
     names = [own, torrent] if _trusts_file(own, torrent) else [torrent, own]
-    work = make_work(Kind.MOVIE, names, reading.context, reading.title)
+    context = reading.context
+    if context and context.seasons and not context.episodes:
+        context = _as_film(reading.words.partition("\n")[2], listed=False)
+    work = make_work(Kind.MOVIE, names, context, reading.title)
     years = [name.year for name in (*names, reading.context) if name and name.year]
     if reading.context and reading.context.is_release and reading.context.year and not work.doubts:
         years.insert(0, reading.context.year)
@@ -149,11 +153,11 @@ def _are_different_films(own: Name, torrent: Name, context: Name | None) -> bool
 
 
 def _may_be_television(reading: Reading, item: Item, title: str) -> bool:
-    has_season = item.name.seasons and item.name.certainty is Certainty.NONE
+    has_season = any(n.seasons and n.certainty is Certainty.NONE for n in (item.name, reading.name))
     beside_title = (
         title_key(word) not in title_key(title) for word in _OF_A_SERIES.findall(reading.title)
     )
-    return bool(has_season) or any(beside_title)
+    return has_season or any(beside_title) or _HOLIDAY_SPECIAL.search(title) is not None
 
 
 def _is_called_trailer(reading: Reading, title: str, torrent_title: str) -> bool:

@@ -26,6 +26,8 @@ def agree(a: Name, b: Name) -> bool:
 
 def _alike(a: str, b: str) -> bool:
     short, long = sorted((skeleton(a), skeleton(b)), key=len)
+    if is_cyrillic(a) != is_cyrillic(b):
+        short = short.rstrip("0123456789")  # A transliteration may end in its season.
     return likeness(a, b) >= _ALIKE or (len(short) >= 4 and short in long)
 
 
@@ -56,10 +58,13 @@ def make_work(kind: Kind, names: Sequence[Name], context: Name | None, fallback:
 
 
 def is_beside_the_point(told: Name, torrent: Name) -> bool:
-    """`for after we finish season 2` says nothing against a film's full release name."""
+    """`for after we finish season 2` says nothing against a full release name."""
     is_film = torrent.is_release and torrent.year and not (torrent.is_series or torrent.episodes)
+    is_episode = torrent.is_release and torrent.marks_season and not told.seasons
     is_sentence = len(told.title.split()) > 3 and _may_be_talk(told)
-    return bool(is_film) and is_sentence and not told.year and not agree(told, torrent)
+    return (
+        bool(is_film or is_episode) and is_sentence and not told.year and not agree(told, torrent)
+    )
 
 
 def _may_be_talk(told: Name) -> bool:

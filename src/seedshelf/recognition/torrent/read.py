@@ -64,7 +64,7 @@ def _holds_episodes(reading: Reading, videos: list[Item]) -> bool:
     if reading.context and weight(reading.context) >= 2:
         outer.append(reading.context)
     folders = [name for video in videos for name in video.folder_names]
-    if len(videos) == 1 and _is_season_in_title(videos[0].stem, [*outer, *folders]):
+    if len(videos) == 1 and _is_season_in_title(reading, videos[0], [*outer, *folders]):
         return False
     if any(_gives_season(name) for name in (*outer, *folders, *(v.name for v in videos))):
         return True
@@ -86,12 +86,12 @@ def _holds_episodes(reading: Reading, videos: list[Item]) -> bool:
     return sum(video in among or bool(video.name.episodes) for video in videos) > len(videos) / 2
 
 
-def _is_season_in_title(stem: str, outer: list[Name]) -> bool:
+def _is_season_in_title(reading: Reading, video: Item, outer: list[Name]) -> bool:
     """One file with a year and no episode: `Open.Season.2.2008`."""
-    own, as_film = parse_name(stem), parse_name(stem, is_film=True)
-    if any(name.episodes or name.date for name in (own, *outer)):
+    if any(name.episodes or name.date for name in (video.name, *outer)):
         return False
-    return bool(own.seasons) and not as_film.seasons
+    text = video.stem if video.name.year else reading.title
+    return bool(parse_name(text).seasons) and not parse_name(text, is_film=True).seasons
 
 
 def _gives_season(name: Name) -> bool:

@@ -216,6 +216,8 @@ def _is_plainly_series(reading: Reading, items: list[Item]) -> bool:
     if any(item.name.certainty is Certainty.MARKED for item in items):
         return True
     only = items[0].name if len(items) == 1 else None
+    if only and re.search(r"\b(?:movie|film|фильм)$", only.title, re.IGNORECASE):
+        return False
     if only and only.year and not only.is_fansub and not re.search(r"\b0\d", items[0].stem):
         return False  # `Cell Block - 19 (2013)`
     is_release = any(name.is_release for name in (*outer, items[0].name))
