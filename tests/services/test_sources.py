@@ -71,7 +71,8 @@ async def test_the_library_has_the_only_copy_until_the_torrent_has_finished_agai
     await world.settle()
     fetch_again(world, download)
     await world.settle()
-    assert await world.state(download) == "orphaned"
+    view = await world.services.views.get(download.id)
+    assert (view.download.state, view.live.progress) == ("orphaned", 0.02)
     world.client.finish(download.hashes)
     await world.settle()
     assert await world.state(download) == "done"

@@ -91,10 +91,12 @@ class Reconciling:
         """True while the download has to be looked at again."""
         if torrent is None:
             self._health.live.pop(download.id, None)
-        elif not is_alive(torrent) and not await self._downloads_are_mounted():
-            return False
-        elif torrent.phase is Phase.CHECKING:
-            return True  # It may yet turn out to have lost its files.
+        else:
+            self._health.live[download.id] = torrent
+            if not is_alive(torrent) and not await self._downloads_are_mounted():
+                return False
+            if torrent.phase is Phase.CHECKING:
+                return True  # It may yet turn out to have lost its files.
         shelver, now = self._services.shelver, self._services.clock()
         async with shelver.locks[download.id]:
             links = [x for x in await self._store.links.of(download.id) if x.status in STANDING]
