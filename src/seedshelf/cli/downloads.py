@@ -111,7 +111,7 @@ def _is_path(source: str) -> bool:
         return False
     try:
         return source.lower().endswith(".torrent") or Path(os.path.expanduser(source)).exists()
-    except (OSError, RuntimeError):
+    except OSError:
         return False
 
 

@@ -140,7 +140,7 @@ class Actions:
             torrent = await self._sources.follow(download)
             links = await self._store.links.of(download.id)
             found = await self._shelver.inspect(download.id, links)
-            ours = await self._shelver.still_ours(found.present)
+            ours, changed = await self._shelver.tell_apart(found.present)
             if last := await self._sources.unproven(ours, torrent):
                 text = say(
                     "{target} is the last copy: its source {source} is not whole on disk. Nothing"
@@ -151,7 +151,7 @@ class Actions:
                 )
                 raise Refused("last_copy", text)
             done = say("Taken off the shelf. The downloaded files are untouched.")
-            step = Move(State.REVERTED, join(done, *await self._left_behind(found.present)))
+            step = Move(State.REVERTED, join(done, *_left_behind(changed)))
             undo = marking(LinkStatus.UNDO, *OURS)
             reverted = await self._downloads.move(download, step, actor, undo, unsharing)
             await self._clear(download)
@@ -209,7 +209,8 @@ class Actions:
             else:
                 state, effects = State.DELETED, [marking(LinkStatus.PURGE, *OURS), unsharing]
                 told = [say("Deleted, with its library files.") if remaining else say("Deleted.")]
-                told += await self._left_behind(remaining)
+                _, changed = await self._shelver.tell_apart(remaining)
+                told += _left_behind(changed)
             if download.client not in (None, self._client.kind):
                 changes, told[0] = {"released": True}, _OTHER_CLIENT
             elif download.is_foreign and state is State.ORPHANED:
@@ -221,20 +222,21 @@ class Actions:
             await self._clear(download)
         return deleted
 
-    async def _left_behind(self, links: list[Link]) -> list[Text]:
-        if not (changed := await self._shelver.no_longer_ours(links)):
-            return []
-        text = say(
-            "{file} was left in the library ({count} in all): it is no longer the file that"
-            " seedshelf put there.",
-            file=changed[0].target,
-            count=len(changed),
-        )
-        return [text]
-
     async def _clear(self, download: Download) -> None:
         with suppress(Unavailable, LinkFailed):  # It is on record, so the worker keeps at it.
             await self._shelver.clear(download.id)
+
+
+def _left_behind(changed: list[Link]) -> list[Text]:
+    if not changed:
+        return []
+    text = say(
+        "{file} was left in the library ({count} in all): it is no longer the file that"
+        " seedshelf put there.",
+        file=changed[0].target,
+        count=len(changed),
+    )
+    return [text]
 
 
 def _owing(download: Download, command: Command) -> Changes:

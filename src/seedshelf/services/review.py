@@ -49,7 +49,7 @@ class Review:
             if patch == Patch(forget=True) and not may_be_corrected(download):
                 await self._planner.forget_lesson(download, record)
                 return record
-            download = await self._open(download_id)
+            _require_open(download)
             if patch.search:
                 wanted = parse_name(patch.search, bare_numbers=False)
                 found = await self._research.search(wanted.title or patch.search, wanted.year)
@@ -70,7 +70,7 @@ class Review:
             )
             record = await self._planner.plan(download, record)
             while not await self._store.plans.save(download, record):
-                download = await self._open(download_id)
+                _require_open(download := await require(self._store, download_id))
         if is_changed:
             await self._store.downloads.note(download_id, say("The plan was corrected."), actor)
         return record
@@ -99,22 +99,6 @@ class Review:
             if not await self._store.plans.save(download, record, lessons):
                 return None
         await self._store.downloads.note(download.id, approved, actor)
-        return download
-
-    async def _open(self, download_id: int) -> Download:
-        download = await require(self._store, download_id)
-        if download.state is State.REVERTED:
-            raise Refused(
-                "not_allowed", say("Relink it first: that opens the plan for correction.")
-            )
-        if not may_be_corrected(download):
-            text = say(
-                "The plan of download {id} can't be changed while it is {state}. For one that is"
-                " on the shelf: revert, then relink.",
-                id=download_id,
-                state=download.state.value,
-            )
-            raise Refused("not_allowed", text)
         return download
 
     async def _merged(self, record: PlanRecord, patch: Patch) -> Corrections:
@@ -147,6 +131,19 @@ class Review:
         dates = sorted({file.date for file in record.plan.files if file.date})
         picked = await self._research.complete(picked, dates)
         return replace(fixes, candidate=picked, kind=picked.kind, title=None, year=None)
+
+
+def _require_open(download: Download) -> None:
+    if download.state is State.REVERTED:
+        raise Refused("not_allowed", say("Relink it first: that opens the plan for correction."))
+    if not may_be_corrected(download):
+        text = say(
+            "The plan of download {id} can't be changed while it is {state}. For one that is"
+            " on the shelf: revert, then relink.",
+            id=download.id,
+            state=download.state.value,
+        )
+        raise Refused("not_allowed", text)
 
 
 def _check(patch: Patch, paths: set[str]) -> None:

@@ -86,14 +86,11 @@ class Shelver:
             await self._store.links.follow(download_id, findings.renamed)
         return findings
 
-    async def still_ours(self, links: Sequence[Link]) -> list[Link]:
+    async def tell_apart(self, links: Sequence[Link]) -> tuple[list[Link], list[Link]]:
+        """Our links that still hold our file, and those that were changed or replaced."""
         ours = [link for link in links if link.status in OURS]
-        return await asyncio.to_thread(lambda: [x for x in ours if linking.is_in_place(x)])
-
-    async def no_longer_ours(self, links: Sequence[Link]) -> list[Link]:
-        """Those that are there, but were changed or replaced, and so will not be removed."""
-        ours = [link for link in links if link.status in OURS]
-        return await asyncio.to_thread(lambda: [x for x in ours if not linking.is_in_place(x)])
+        checked = await asyncio.to_thread(lambda: [(x, linking.is_in_place(x)) for x in ours])
+        return [x for x, holds in checked if holds], [x for x, holds in checked if not holds]
 
     async def clear(self, download_id: int) -> None:
         """Remove the links that are marked for it, and the empty folders that we made."""

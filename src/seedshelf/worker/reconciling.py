@@ -106,11 +106,10 @@ class Reconciling:
                 raise
             except Unavailable:
                 return False
-            # Until a lost torrent has been fetched again, the library still has the only copy.
-            is_only_copy = download.state is State.ORPHANED and findings.targets.present
-            is_source = is_alive(torrent) and not (
-                torrent and is_only_copy and not torrent.finished
-            )
+            is_source = is_alive(torrent)
+            if torrent and download.state is State.ORPHANED and findings.targets.present:
+                # Until it has been fetched again, the library still has the only copy.
+                is_source &= torrent.finished
             step = reconcile(download, is_source, findings.targets)
             if step is None:
                 return False

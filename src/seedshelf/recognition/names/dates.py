@@ -4,18 +4,16 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
+from seedshelf.recognition.names.vocabulary import counting
+
 YEAR = r"(?:18[89]\d|19\d\d|20[0-3]\d)"
 _YEAR = re.compile(rf"(?<![^\W_])({YEAR})(?:\s?-\s?({YEAR}|\d\d(?=\))))?(?:\s?гг?)?(?![^\W_])")
-_MONTHS = {
-    word: number
-    for line in (
-        "january february march april may june july august september october november december",
-        "jan feb mar apr may jun jul aug sep oct nov dec",
-        "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
-        "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-    )
-    for number, word in enumerate(line.split(), 1)
-} | {"sept": 9}
+_MONTHS = counting(
+    "january february march april may june july august september october november december",
+    "jan feb mar apr may jun jul aug sep oct nov dec",
+    "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+) | {"sept": 9}
 _MONTH = f"(?P<m>{'|'.join(_MONTHS)})"
 _ON = r"(?:(?:du|от|vom) )?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"

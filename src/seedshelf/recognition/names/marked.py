@@ -7,6 +7,7 @@ from seedshelf.recognition.names.dates import YEAR
 from seedshelf.recognition.names.name import Certainty
 from seedshelf.recognition.names.tags import END, START
 from seedshelf.recognition.names.vocabulary import (
+    CARDINALS,
     EPISODE_WORD,
     OF,
     ORDINAL,
@@ -189,9 +190,7 @@ _ALL_OF = _rule(r"(?<=\[)(\d{1,4}) из \1\]")
 _A_COUNT = _rule(rf"{START}\d+[ .]?(?:серий|serij|seriy|episodes|eps){END}|\[\d+(?:\+\d+)? из ")
 
 
-_EPISODE_SPELLED = _rule(
-    rf"{START}episode[ .](one|two|three|four|five|six|seven|eight|nine|ten){END}"
-)
+_EPISODE_SPELLED = _rule(rf"{START}episode[ .]({'|'.join(CARDINALS)}){END}")
 _HAN_EPISODE = _rule(r"第([一二三四五六七八九十]{1,3})[话話集回]")
 
 

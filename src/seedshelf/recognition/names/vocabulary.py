@@ -15,11 +15,11 @@ OF = r"(?:of|из|iz|з|von|de)"
 ORDINAL = r"(?:st|nd|rd|th|[ªº°ao]|-?[ыои]?й|-?а?я|ère|e)"
 
 
-def _counting(*lines: str) -> dict[str, int]:
+def counting(*lines: str) -> dict[str, int]:
     return {word: number for line in lines for number, word in enumerate(line.split(), 1)}
 
 
-ORDINALS = _counting(
+ORDINALS = counting(
     "first second third fourth fifth sixth seventh eighth ninth tenth",
     "первый второй третий четвертый пятый шестой седьмой восьмой девятый десятый",
     "primeira segunda terceira quarta quinta sexta sétima oitava nona décima",
@@ -28,8 +28,12 @@ ORDINALS = _counting(
     "erste zweite dritte vierte fünfte sechste siebte achte neunte zehnte",
     "première deuxième troisième quatrième cinquième sixième septième huitième",
 )
-SPELLED = ORDINALS | _counting(
-    "one two three four five six seven eight nine ten",
-    "i ii iii iv v vi vii viii ix x",
-    "一 二 三 四 五 六 七 八 九 十",
+CARDINALS = counting("one two three four five six seven eight nine ten")
+SPELLED = (
+    ORDINALS
+    | CARDINALS
+    | counting(
+        "i ii iii iv v vi vii viii ix x",
+        "一 二 三 四 五 六 七 八 九 十",
+    )
 )

@@ -32,12 +32,13 @@ def read_torrent(
     # The name given may be a magnet's `dn`, which anyone can write; the files' own comes first.
     if not title or not is_generic(parse_name(top).title) or is_generic(parse_name(title).title):
         title = top or title
-    told = read_context(context, about=parse_name(title).title)
-    if told and is_beside_the_point(told, parse_name(title)):
+    name = parse_name(title)
+    told = read_context(context, about=name.title)
+    if told and is_beside_the_point(told, name):
         told = None
     items = [Item.of(file, has_top) for file in files]
     headline = context.strip().partition("\n")[0][:400] if told and weight(told) >= 2 else ""
-    reading = Reading(title, parse_name(title), told, items, words=f"{title}\n{headline}")
+    reading = Reading(title, name, told, items, words=f"{title}\n{headline}")
     assign_roles(reading, corrections.files)
     if videos := reading.videos:
         episodes = _pick_episodes(reading, videos, corrections.kind)
